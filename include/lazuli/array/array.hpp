@@ -1,0 +1,169 @@
+// The array that owns its elements.
+#pragma once
+
+#include <lazuli/array/concepts.hpp>
+#include <lazuli/array/literal.hpp>
+#include <lazuli/array/right_side.hpp>
+#include <lazuli/array/tree.hpp>
+#include <lazuli/array/view.hpp>
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/mdspan.hpp>
+
+#include <concepts>
+#include <cstring>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+namespace lazuli {
+
+/// An array is a value: copying one copies its elements. Its views and the expressions built from
+/// it share its storage, and keep that alive.
+template <element T, int Rank, memory_space Space>
+class array : public detail::strided<array<T, Rank, Space>, T, Rank, Space> {
+  static_assert(!std::is_const_v<T>, "lazuli: make the array const, not its element type");
+
+  using leaf_type = detail::leaf<T, Rank, Space>;
+
+public:
+  /// An array with no storage, which takes the shape of what is first assigned to it.
+  array() = default;
+
+  /// Uninitialised elements, on the current device if they are on one.
+  explicit array(const lazuli::shape<Rank>& extents, order ordering = order::c)
+      : array::strided(detail::allocate_leaf<T, Space>(detail::dense_layout(extents, ordering),
+                                                       detail::no_device)),
+        order_(ordering) {}
+
+  template <integer... Extents>
+    requires(sizeof...(Extents) == Rank && Rank > 0)
+  explicit array(Extents... extents) : array(lazuli::shape<Rank>(extents...)) {}
+
+  /// Braces list values, one level for each axis.
+  array(detail::literal<T, Rank> values)
+      : array::strided(detail::leaf_of_literal<T, Rank, Space>(values)) {}
+
+  template <number U>
+    requires(Rank > 1)
+  array(std::initializer_list<U> /*values*/) {
+    static_assert(detail::never<U>, "lazuli: braces list values, one level for each axis; give "
+                                    "extents in parentheses");
+  }
+
+  /// Evaluates an expression, or copies a view, into new storage.
+  template <array_source E>
+    requires(detail::rank_of<E> == Rank)
+  LAZULI_PER_COMPILER array(const E& source) {
+    take(source);
+  }
+
+  array(const array& other) : order_(other.order_) {
+    const leaf_type& from = other.node_;
+    if (from.storage) {
+      this->node_ = detail::allocate_leaf<T, Space>(from.layout, from.device_id());
+      if constexpr (std::same_as<Space, host>) {
+        std::memcpy(static_cast<void*>(data()), from.base, static_cast<std::size_t>(from.bytes()));
+      } else {
+        detail::copy_bytes(data(), from.base, from.bytes(), cudaMemcpyDeviceToDevice,
+                           from.device_id(), nullptr);
+      }
+    }
+  }
+
+  /// Views of `other` follow the storage; `other` is left as if default-constructed.
+  array(array&& other) noexcept
+      : array::strided(std::exchange(other.node_, {})), order_(other.order_) {}
+
+  ~array() = default;
+
+  /// A right side of the array's own rank gives it its shape: if that is new, so is the storage,
+  /// and older views keep the old one. A lower rank or a scalar broadcasts.
+  template <source_of<T> E>
+  LAZULI_PER_COMPILER array& operator=(const E& source) {
+    take(source);
+    return *this;
+  }
+
+  LAZULI_PER_COMPILER array& operator=(const array& other) {
+    if (!other.node_.storage) {
+      this->node_ = {};
+    } else if (this != &other) {
+      take(other);
+    }
+    return *this;
+  }
+
+  /// Takes the storage of `other`, unless that would detach views of an array that keeps its shape,
+  /// or change its order or device. Then it copies.
+  // NOLINTNEXTLINE(*-noexcept-move-*): the copy can throw
+  LAZULI_PER_COMPILER array& operator=(array&& other) {
+    const bool fresh = !this->node_.storage;
+    const bool watched = this->node_.storage.use_count() > 1 && this->shape() == other.shape();
+    const bool alike = (Rank < 2 || order_ == other.order_) && this->device() == other.device();
+    if (fresh || (alike && !watched)) {
+      this->node_ = std::exchange(other.node_, {});
+      order_ = other.order_;
+    } else {
+      *this = other;
+    }
+    return *this;
+  }
+
+  /// Exchanges storage; views follow it.
+  friend void swap(array& a, array& b) noexcept {
+    std::swap(a.node_, b.node_);
+    std::swap(a.order_, b.order_);
+  }
+
+  [[nodiscard]] T* data() { return this->node_.base; }
+  [[nodiscard]] const T* data() const { return this->node_.base; }
+
+  /// The elements, in a form that a kernel can take by value.
+  [[nodiscard]] auto mdspan() { return detail::make_mdspan(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() const { return detail::make_mdspan(data(), this->node_.layout); }
+
+private:
+  // Evaluates into the present storage, or else returns new storage that holds the result.
+  template <class E>
+  LAZULI_PER_COMPILER leaf_type evaluate(const E& source, plan* report) const {
+    const auto& node = detail::tree_of<T>(source);
+    if constexpr (detail::rank_of<decltype(node)> == Rank) {
+      if (!this->node_.storage || this->shape() != node.shape()) {
+        const auto dense = detail::dense_layout(node.shape(), order_);
+        const int id = this->node_.storage || detail::is_copy<E> ? this->device()
+                                                                 : detail::device_of(node);
+        leaf_type fresh = report == nullptr ? detail::allocate_leaf<T, Space>(dense, id)
+                                            : leaf_type{nullptr, nullptr, dense};
+        detail::write(fresh, source, report);
+        return fresh;
+      }
+    } else if (!this->node_.storage) {
+      detail::fail<shape_error>("a default-constructed array of rank ", Rank,
+                                " cannot take its shape from a right side of shape ", node.shape());
+    }
+    detail::write(this->node_, source, report);
+    return {};
+  }
+
+  template <class E>
+  LAZULI_PER_COMPILER void take(const E& source) {
+    if (leaf_type fresh = evaluate(source, nullptr); fresh.storage) {
+      this->node_ = std::move(fresh);
+    }
+  }
+
+  friend detail::inside;
+
+  order order_ = order::c;
+};
+
+template <array_like E>
+array(const E&) -> array<detail::value_t<E>, detail::rank_of<E>, typename detail::node_t<E>::space>;
+
+template <class T, int Rank = 1>
+using device_array = array<T, Rank, device>;
+
+template <class T, int Rank = 1>
+using host_array = array<T, Rank, host>;
+
+} // namespace lazuli

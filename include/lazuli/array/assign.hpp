@@ -1,0 +1,78 @@
+// `destination = tree`: lowers the tree and hands it to the planner.
+#pragma once
+
+#include <lazuli/backend/cuda/backend.hpp>
+#include <lazuli/backend/host/backend.hpp>
+#include <lazuli/base/promote.hpp>
+#include <lazuli/expr/leaf.hpp>
+#include <lazuli/expr/traverse.hpp>
+#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/statement.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace lazuli::detail {
+
+// Gives one message for the first thing that is wrong.
+template <class T, int Rank, class Space, class Node>
+constexpr bool check_statement() {
+  if constexpr (!std::same_as<typename Node::space, Space> &&
+                !std::same_as<typename Node::space, any_space>) {
+    static_assert(never<Node>, "lazuli: the two sides of this assignment are in different spaces; "
+                               "write `destination = lz::copy(source)`");
+  } else if constexpr (std::same_as<Space, device> && !compiles_kernels) {
+    static_assert(never<Node>, "lazuli: a device expression needs a kernel; compile this file "
+                               "with nvcc, or use lz::copy");
+  } else if constexpr (Node::rank > Rank) {
+    static_assert(never<Node>, "lazuli: the right side has a higher rank than the destination");
+  } else {
+    return check_assignable<T, typename Node::value_type>();
+  }
+  return false;
+}
+
+// The source broadcasts to the destination's shape.
+template <class T, int Rank, class Space, class Node>
+void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report = nullptr) {
+  if constexpr (check_statement<T, Rank, Space, Node>()) {
+    check_broadcast(source.shape(), target.shape());
+    const int device_id = common_device(target.device_id(), detail::device_of(source));
+
+    constexpr int count = 1 + Node::operands;
+    operand table[count];
+    operand* next = table;
+    const auto copier = target.lower(next);
+    auto evaluator = source.lower(next);
+    statement work{make_nest(target.shape(), table),
+                   &evaluator,
+                   backend<Space>::template run<T, Rank, count, decltype(evaluator)>,
+                   &copier,
+                   backend<Space>::template run<T, Rank, 2, leaf_evaluator<T>>,
+                   allocate<Space>,
+                   device_id,
+                   report};
+
+    if constexpr (std::same_as<Space, device>) {
+      if (report == nullptr && target.size() > 0) {
+        const device_scope scope(device_id);
+        run(work);
+        return;
+      }
+    }
+    run(work);
+  }
+}
+
+// Storage for an array that the statement may not keep. `explain` gets a leaf with no memory.
+template <class T, class Space, int Rank>
+leaf<T, Rank, Space> stage(const layout<Rank>& dense, int device_id, plan* report,
+                           const char* reason) {
+  if (report == nullptr) {
+    return allocate_leaf<T, Space>(dense, device_id);
+  }
+  note_temporary(*report, reason, size_of(dense.shape) * index_t{sizeof(T)});
+  return {nullptr, nullptr, {dense.shape, dense.strides, 0}};
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,125 @@
+// What the public functions accept, and how they get at the tree inside it.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/error.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/base/types.hpp>
+#include <lazuli/expr/leaf.hpp>
+#include <lazuli/plan/plan.hpp>
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+namespace lazuli {
+
+template <element T, int Rank, memory_space Space>
+class array;
+
+template <element T, int Rank, memory_space Space>
+class view;
+
+template <class Node>
+class expression;
+
+namespace detail {
+
+template <class E>
+inline constexpr bool is_array = false;
+template <class T, int Rank, class Space>
+inline constexpr bool is_array<array<T, Rank, Space>> = true;
+
+template <class E>
+inline constexpr bool is_view = false;
+template <class T, int Rank, class Space>
+inline constexpr bool is_view<view<T, Rank, Space>> = true;
+
+template <class E>
+inline constexpr bool is_expression = false;
+template <class Node>
+inline constexpr bool is_expression<expression<Node>> = true;
+
+} // namespace detail
+
+/// An array or a view.
+template <class E>
+concept array_or_view =
+    detail::is_array<std::remove_cvref_t<E>> || detail::is_view<std::remove_cvref_t<E>>;
+
+/// An array, a view or an expression.
+template <class E>
+concept array_like = array_or_view<E> || detail::is_expression<std::remove_cvref_t<E>>;
+
+/// The arguments of an element-wise function: array-likes and numbers, not all of them numbers.
+template <class... E>
+concept operands = (array_like<E> || ...) && ((array_like<E> || number<E>) && ...);
+
+namespace detail {
+
+template <class E>
+using value_t = typename std::remove_cvref_t<E>::value_type;
+
+template <class E>
+inline constexpr int rank_of = std::remove_cvref_t<E>::rank;
+
+// The elements of an array or view as seen through an E: const if they cannot be written.
+template <array_or_view E>
+using element_t = std::remove_pointer_t<decltype(std::declval<E&>().data())>;
+
+// The library's way past `private`.
+struct inside {
+  template <class E>
+  static auto& of(E& holder) {
+    return holder.node_;
+  }
+
+  template <class Array, class E>
+  LAZULI_PER_COMPILER static void rehearse(const Array& target, const E& source, plan& report) {
+    target.evaluate(source, &report);
+  }
+
+  template <class Holder, class... Arguments>
+  static Holder make(Arguments&&... arguments) {
+    return Holder(inside{}, std::forward<Arguments>(arguments)...);
+  }
+};
+
+// A tree is moved only out of an expression; an array keeps its storage.
+template <array_like E>
+decltype(auto) node_of(E&& e) {
+  auto& node = inside::of(e);
+  if constexpr (array_or_view<E> && rank_of<E> == 0) {
+    if (!node.storage) {
+      fail<value_error>("a default-constructed array or view of rank 0 has no element");
+    }
+  }
+  if constexpr (is_expression<E>) {
+    return std::move(node);
+  } else {
+    return std::as_const(node);
+  }
+}
+
+template <class E>
+using node_t = std::remove_cvref_t<decltype(inside::of(std::declval<E&>()))>;
+
+template <class Node>
+expression<Node> as_expression(Node node) {
+  return inside::make<expression<Node>>(std::move(node));
+}
+
+// A rearranged E: a view, as writable as E is, or else an expression.
+template <class E, class Node>
+auto rewrap(Node node) {
+  if constexpr (array_or_view<E>) {
+    using T = typename Node::value_type;
+    using visible = std::conditional_t<std::is_const_v<element_t<E>>, const T, T>;
+    return inside::make<view<visible, Node::rank, typename Node::space>>(std::move(node));
+  } else {
+    return detail::as_expression(std::move(node));
+  }
+}
+
+} // namespace detail
+} // namespace lazuli

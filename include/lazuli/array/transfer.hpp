@@ -1,0 +1,156 @@
+// `destination = copy(source)`: the one way across spaces. Only dense blocks cross; an assignment
+// on one side or the other does any conversion, broadcasting or rearranging.
+#pragma once
+
+#include <lazuli/array/assign.hpp>
+#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/base/config.hpp>
+#include <lazuli/expr/leaf.hpp>
+#include <lazuli/plan/plan.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// Whether one memcpy does the whole statement.
+template <class T, int Rank, class Space, class Node>
+bool is_block_copy(const leaf<T, Rank, Space>& target, const Node& source) {
+  using U = typename Node::value_type;
+  if constexpr (is_leaf<Node> && Node::rank == Rank &&
+                (std::same_as<T, U> || (complex_number<T> && std::same_as<compute_t<T>, compute_t<U>>))) {
+    return is_dense(target.layout) && same_steps(target.layout, source.layout);
+  } else {
+    return false;
+  }
+}
+
+template <class T, int Rank, class Node>
+LAZULI_PER_COMPILER void upload(const leaf<T, Rank, device>& target, const Node& source,
+                                plan* report) {
+  const auto send = [&](const leaf<T, Rank, device>& to, const void* from) {
+    copy_bytes(to.data(), from, to.bytes(), cudaMemcpyHostToDevice, to.device_id(), report);
+  };
+  if constexpr (is_leaf<Node>) {
+    if (is_block_copy(target, source)) {
+      send(target, source.data());
+      return;
+    }
+  }
+  const bool dense = is_dense(target.layout);
+  if (!dense && !compiles_kernels) {
+    fail<value_error>("copying into a device view of shape ", target.shape(), " with strides ",
+                      target.layout.strides, " needs a kernel; compile this file with nvcc");
+  }
+  const auto packed = stage<T, host>(dense ? target.layout : dense_layout(target.shape()), no_device,
+                                     report, "the source is first laid out as one block");
+  detail::assign(packed, source, report);
+  if (dense) {
+    send(target, packed.data());
+  } else if constexpr (compiles_kernels) {
+    const auto arrived = stage<T, device>(packed.layout, target.device_id(), report,
+                                          "the destination is not one block");
+    send(arrived, packed.data());
+    detail::assign(target, arrived, report);
+  }
+}
+
+// The values of a device tree in new host memory.
+template <class Node>
+LAZULI_PER_COMPILER auto fetch(const Node& source, plan* report) {
+  using T = typename Node::value_type;
+  const int device_id = detail::device_of(source);
+  const auto receive = [&](const auto& dense, const T* from) {
+    auto arrived = stage<T, host>(dense, no_device, report, "the two sides are not laid out alike");
+    copy_bytes(arrived.data(), from, arrived.bytes(), cudaMemcpyDeviceToHost, device_id, report);
+    return arrived;
+  };
+  if constexpr (is_leaf<Node>) {
+    if (is_dense(source.layout)) {
+      return receive(source.layout, source.data());
+    }
+  }
+  if constexpr (is_leaf<Node> && !compiles_kernels) {
+    // With no kernel to pack the elements, everything between them comes too.
+    const reach span = reach_of(source.layout);
+    return receive(dense_layout(shape{span.high - span.low + 1}), source.data() + span.low)
+        .with_layout(layout<Node::rank>{source.shape(), source.layout.strides, -span.low});
+  } else {
+    const auto packed = stage<T, device>(dense_layout(source.shape()), device_id, report,
+                                         "the source is first laid out as one block");
+    detail::assign(packed, source, report);
+    return receive(packed.layout, packed.data());
+  }
+}
+
+template <class T, int Rank, class Node>
+LAZULI_PER_COMPILER void download(const leaf<T, Rank, host>& target, const Node& source,
+                                  plan* report) {
+  using U = typename Node::value_type;
+  const int device_id = detail::device_of(source);
+  const auto receive = [&](const U* from) {
+    copy_bytes(target.data(), from, target.bytes(), cudaMemcpyDeviceToHost, device_id, report);
+  };
+  if constexpr (is_leaf<Node>) {
+    if (is_block_copy(target, source)) {
+      receive(source.data());
+      return;
+    }
+  }
+  if constexpr (std::same_as<T, U> && Node::rank == Rank && compiles_kernels) {
+    if (is_dense(target.layout) && source.shape() == target.shape()) {
+      const auto packed = stage<T, device>(target.layout, device_id, report,
+                                           "the source is first laid out as the destination is");
+      detail::assign(packed, source, report);
+      receive(packed.data());
+      return;
+    }
+  }
+  detail::assign(target, detail::fetch(source, report), report);
+}
+
+template <class T, int Rank, class Node>
+LAZULI_PER_COMPILER void copy_between_devices(const leaf<T, Rank, device>& target,
+                                              const Node& source, plan* report) {
+  const int from = detail::device_of(source);
+  if (from == target.device_id() || from == no_device || target.device_id() == no_device) {
+    if constexpr (is_leaf<Node>) {
+      const auto gap = reinterpret_cast<std::intptr_t>(source.data()) -
+                       reinterpret_cast<std::intptr_t>(target.data());
+      if (is_block_copy(target, source) && magnitude(gap) >= target.bytes()) {
+        copy_bytes(target.data(), source.data(), target.bytes(), cudaMemcpyDeviceToDevice, from,
+                   report);
+        return;
+      }
+    }
+    if constexpr (compiles_kernels) {
+      detail::assign(target, source, report);
+      return;
+    }
+  }
+  detail::upload(target, detail::fetch(source, report), report);
+}
+
+template <class T, int Rank, class Space, class Node>
+LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node& source,
+                                  plan* report = nullptr) {
+  static_assert(Node::rank <= Rank, "lazuli: the right side has a higher rank than the destination");
+  if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {
+    check_broadcast(source.shape(), target.shape());
+    if (target.size() == 0) {
+      return;
+    }
+    constexpr bool from_device = std::same_as<typename Node::space, device>;
+    if constexpr (std::same_as<Space, host> && from_device) {
+      detail::download(target, source, report);
+    } else if constexpr (std::same_as<Space, host>) {
+      detail::assign(target, source, report);
+    } else if constexpr (from_device) {
+      detail::copy_between_devices(target, source, report);
+    } else {
+      detail::upload(target, source, report);
+    }
+  }
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,138 @@
+// What arrays, views and expressions have in common.
+#pragma once
+
+#include <lazuli/array/assign.hpp>
+#include <lazuli/array/concepts.hpp>
+#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/base/convert.hpp>
+#include <lazuli/base/indexing.hpp>
+#include <lazuli/expr/traverse.hpp>
+
+#include <concepts>
+#include <utility>
+
+namespace lazuli::detail {
+
+template <class Node>
+constexpr bool check_has_space() {
+  constexpr bool has_space = memory_space<typename Node::space>;
+  static_assert(has_space, "lazuli: this expression reads no array, so it could run anywhere; "
+                           "write lz::eval<lz::device>(e) or lz::eval<lz::host>(e)");
+  return has_space;
+}
+
+template <class Node>
+typename Node::value_type read_item(const Node& node) {
+  using T = typename Node::value_type;
+  using space = typename Node::space;
+  uninitialized<T> result;
+  if constexpr (Node::rank != 0) {
+    static_assert(never<Node>, "lazuli: item() needs rank 0; give one index for each axis first");
+  } else if constexpr (!check_has_space<Node>()) {
+  } else if constexpr (is_leaf<Node> && std::same_as<space, host>) {
+    return *node.data();
+  } else if constexpr (is_leaf<Node>) {
+    copy_bytes(&result.value, node.data(), sizeof(T), cudaMemcpyDeviceToHost, node.device_id(),
+               nullptr);
+  } else if constexpr (std::same_as<space, host>) {
+    detail::assign(leaf<T, 0, host>{nullptr, &result.value, {}}, node);
+  } else {
+    const auto value = allocate_leaf<T, device>(layout<0>{}, detail::device_of(node));
+    detail::assign(value, node);
+    return detail::read_item(value);
+  }
+  return result.value;
+}
+
+// `e(indices...)`.
+template <class E, class... I>
+decltype(auto) subscript(E& e, const I&... indices) {
+  const auto& node = detail::node_of(e);
+  if constexpr (array_or_view<E> && std::same_as<typename node_t<E>::space, host> &&
+                sizeof...(I) == rank_of<E> && (integer<I> && ...)) {
+    const index_t offset = detail::offset_at(node.layout, indices...);
+    return static_cast<element_t<E>&>(node.base[offset]);
+  } else {
+    return detail::rewrap<E>(detail::relayout(
+        node, [&](const auto& whole) { return detail::index_layout(whole, indices...); }));
+  }
+}
+
+template <class Derived, class Node>
+class tree {
+public:
+  using value_type = typename Node::value_type;
+  static constexpr int rank = Node::rank;
+
+  [[nodiscard]] lazuli::shape<rank> shape() const { return node_.shape(); }
+
+  /// The extent of one axis; a negative axis counts from the end.
+  [[nodiscard]] index_t shape(index_t axis) const {
+    return node_.shape()[check_axis("shape", axis, rank)];
+  }
+
+  [[nodiscard]] index_t size() const { return size_of(node_.shape()); }
+
+  /// NumPy's basic indexing. On a host array or view, an integer for each axis gives a reference;
+  /// anything else gives a view or an expression.
+  template <axis_index... I>
+  decltype(auto) operator()(const I&... indices) {
+    return detail::subscript(static_cast<Derived&>(*this), indices...);
+  }
+
+  template <axis_index... I>
+  decltype(auto) operator()(const I&... indices) const {
+    return detail::subscript(static_cast<const Derived&>(*this), indices...);
+  }
+
+  template <axis_index I>
+  decltype(auto) operator[](const I& index) {
+    return (*this)(index);
+  }
+
+  template <axis_index I>
+  decltype(auto) operator[](const I& index) const {
+    return (*this)(index);
+  }
+
+  /// The value of something of rank 0. It waits for the device.
+  [[nodiscard]] value_type item() const {
+    return detail::read_item(detail::node_of(static_cast<const Derived&>(*this)));
+  }
+
+protected:
+  tree() = default;
+  explicit tree(Node node) : node_(std::move(node)) {}
+
+  Node node_;
+
+  friend inside;
+};
+
+// What arrays and views have in common.
+template <class Derived, class T, int Rank, class Space>
+class strided : public tree<Derived, leaf<T, Rank, Space>> {
+  static_assert(Rank >= 0 && Rank <= max_rank, "lazuli: ranks go from 0 to 8");
+
+public:
+  using space_type = Space;
+
+  /// In elements.
+  [[nodiscard]] lazuli::strides<Rank> strides() const { return this->node_.layout.strides; }
+
+  [[nodiscard]] index_t nbytes() const { return this->node_.bytes(); }
+
+  /// The device that holds the elements, or -1 if none does.
+  [[nodiscard]] int device() const { return this->node_.device_id(); }
+
+  /// Whether the elements fill one block in that order.
+  [[nodiscard]] bool is_contiguous(order ordering = order::c) const {
+    return detail::is_contiguous(this->node_.layout, ordering);
+  }
+
+protected:
+  strided() = default;
+  explicit strided(leaf<T, Rank, Space> node) : strided::tree(std::move(node)) {}
+};
+
+} // namespace lazuli::detail

@@ -1,0 +1,68 @@
+// A loop nest and its tiling, in the form that a kernel takes by value.
+#pragma once
+
+#include <lazuli/backend/cuda/divisor.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/tiling.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// Strides are 64 bits wide for the sake of positions. Those of memory fit in 32.
+template <int Rank>
+struct kernel_operand {
+  union {
+    std::byte* data;
+    index_t first;
+  };
+  index_t strides[Rank];
+  index_t step; // from one run of a tile to the next
+  detail::access access;
+};
+
+template <int Rank>
+struct thread_grid {
+  int extents[Rank];
+  divisor cells[Rank];
+  int patch_bits[2];
+  int repeat_axis;
+  int spacing_bits;
+  int lead;
+};
+
+template <int Rank>
+thread_grid<Rank> make_grid(const loop_nest& nest, const tiling& how) {
+  thread_grid<Rank> grid{
+      {}, {}, {how.patch_bits[0], how.patch_bits[1]}, how.repeat_axis, how.spacing_bits, how.lead};
+  for (int axis = 0; axis < Rank; ++axis) {
+    grid.extents[axis] = static_cast<int>(nest.extents[axis]);
+    if (axis + 1 < Rank) {
+      grid.cells[axis] = divisor(static_cast<std::uint32_t>(cells_along(nest, how, axis)));
+    }
+  }
+  return grid;
+}
+
+template <int Rank>
+void fill_operands(kernel_operand<Rank>* table, const loop_nest& nest, const tiling& how) {
+  const index_t spacing = index_t{how.repeat_axis == 0 ? how.tile.lanes : 1} << how.spacing_bits;
+  const bool repeats = spacing < nest.extents[how.repeat_axis] + how.lead;
+  for (const operand& from : nest.operands) {
+    kernel_operand<Rank>& to = *table++;
+    if (from.in_memory()) {
+      to.data = from.data;
+    } else {
+      to.first = from.first;
+    }
+    for (int axis = 0; axis < Rank; ++axis) {
+      to.strides[axis] = from.strides[axis];
+    }
+    to.step = repeats ? spacing * from.strides[how.repeat_axis] : 0;
+    to.access = access_to(nest, from, how.tile.lanes, how.lead);
+  }
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,79 @@
+// Runs an element-wise statement on the host, on OpenMP's threads if it is large.
+#pragma once
+
+#include <lazuli/backend/host/row.hpp>
+#include <lazuli/backend/host/tiles.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/statement.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <span>
+#include <vector>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace lazuli::detail {
+
+// Waking a thread takes some microseconds, as does the cheapest statement on this many elements.
+inline constexpr index_t elements_per_thread = 32768;
+
+inline int threads_for([[maybe_unused]] index_t elements) {
+#ifdef _OPENMP
+  if (elements >= 2 * elements_per_thread && omp_in_parallel() == 0) {
+    return static_cast<int>(smaller(elements / elements_per_thread, omp_get_max_threads()));
+  }
+#endif
+  return 1;
+}
+
+// An exception may not leave a parallel region, so a user function's is carried out of it.
+inline void run_on_threads(const host_tiles& tiles, int threads, row_loop loop,
+                           const void* evaluator, std::size_t operands) {
+  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
+  const index_t share = divide_up(tiles.count(), threads);
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads) schedule(static)
+#endif
+  for (int thread = 0; thread < threads; ++thread) {
+    try {
+      std::vector<std::byte*> rows(operands);
+      tiles.run(thread * share, smaller((thread + 1) * share, tiles.count()), loop, evaluator,
+                rows.data());
+    } catch (...) {
+      failures[static_cast<std::size_t>(thread)] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+  }
+}
+
+inline void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
+                        std::span<std::byte*> rows, plan* report) {
+  const host_tiles tiles(nest);
+  const int threads = threads_for(nest.size());
+  if (report != nullptr) {
+    note_kernel(*report, threads > 1 ? "host loop on threads" : "host loop", tiles.reason(), nest);
+  } else if (threads > 1) {
+    run_on_threads(tiles, threads, loop, evaluator, rows.size());
+  } else {
+    tiles.run(0, tiles.count(), loop, evaluator, rows.data());
+  }
+}
+
+template <>
+struct backend<host> {
+  template <class T, int Rank, int Operands, class Evaluator>
+  static void run(loop_nest& nest, const void* evaluator, plan* report) {
+    std::byte* rows[Operands];
+    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, rows, report);
+  }
+};
+
+} // namespace lazuli::detail

@@ -1,0 +1,64 @@
+// Moves a small two-dimensional tile of a strided operand to and from contiguous memory.
+#pragma once
+
+#include <lazuli/expr/operand.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace lazuli::detail {
+
+// Strides are in bytes.
+struct strided_tile {
+  std::byte* data;
+  index_t along;
+  index_t down;
+};
+
+// A size of 0 stands for `size`; any other lets the compiler turn each memcpy into a move.
+template <std::size_t Size>
+void copy_sized_tile(strided_tile to, strided_tile from, index_t width, index_t height,
+                     index_t size) {
+  for (index_t y = 0; y < height; ++y) {
+    for (index_t x = 0; x < width; ++x) {
+      std::memcpy(to.data + y * to.down + x * to.along, from.data + y * from.down + x * from.along,
+                  Size == 0 ? static_cast<std::size_t>(size) : Size);
+    }
+  }
+}
+
+[[gnu::noinline]] inline void copy_tile(strided_tile to, strided_tile from, index_t width,
+                                        index_t height, index_t size) {
+  auto* copy = copy_sized_tile<0>;
+  switch (size) {
+  case 1: copy = copy_sized_tile<1>; break;
+  case 2: copy = copy_sized_tile<2>; break;
+  case 4: copy = copy_sized_tile<4>; break;
+  case 8: copy = copy_sized_tile<8>; break;
+  default: break;
+  }
+  copy(to, from, width, height, size);
+}
+
+inline strided_tile tile_of(const operand& of, index_t offset) {
+  return {of.data + offset * of.size, of.strides[0] * of.size, of.strides[1] * of.size};
+}
+
+// Bytes an element in staging.
+inline index_t staged_size(const operand& of) { return of.in_memory() ? of.size : index_t{sizeof(index_t)}; }
+
+inline void gather(strided_tile to, const operand& from, index_t offset, index_t width,
+                   index_t height) {
+  if (from.in_memory()) {
+    copy_tile(to, tile_of(from, offset), width, height, from.size);
+    return;
+  }
+  auto* positions = reinterpret_cast<index_t*>(to.data);
+  for (index_t y = 0; y < height; ++y) {
+    for (index_t x = 0; x < width; ++x) {
+      *positions++ = from.first + offset + y * from.strides[1] + x * from.strides[0];
+    }
+  }
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,150 @@
+// Walks a nest in tiles that fit in the first-level cache, staging the operands that are not
+// contiguous so that the statement's own loop sees only rows that are.
+#pragma once
+
+#include <lazuli/backend/host/row.hpp>
+#include <lazuli/backend/host/staging.hpp>
+#include <lazuli/base/types.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace lazuli::detail {
+
+class host_tiles {
+public:
+  // Takes a simplified nest, and may move one of its outer axes to place 1.
+  explicit host_tiles(loop_nest& nest) : nest_(nest) {
+    const int across = transposed_axis(nest);
+    if (across != 0) {
+      nest.move_axis(across, 1);
+    }
+    transposed_ = across != 0;
+    joins_rows_ = nest.rank > 1 && nest.extents[0] < min_row;
+
+    index_t bytes_each = 0;
+    index_t padding = 0;
+    for (const operand& each : nest.operands) {
+      bytes_each += is_staged(each) ? staged_size(each) : 0;
+      padding += is_staged(each) ? index_t{max_alignment} : 0;
+    }
+    const index_t area =
+        bytes_each == 0 ? max_area : larger(smaller(max_area, (stack_bytes - padding) / bytes_each), 1);
+    const index_t rows_wanted = transposed_ ? smaller(nest.extents[1], transposed_rows) : 1;
+    width_ = smaller(nest.extents[0], larger(area / rows_wanted, 1));
+    height_ = smaller(nest.extents[1], area / width_);
+    staging_bytes_ = width_ * height_ * bytes_each + padding;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      counts_[axis] = divide_up(nest.extents[axis], span_along(axis));
+      count_ *= counts_[axis];
+    }
+  }
+
+  [[nodiscard]] index_t count() const { return count_; }
+
+  [[nodiscard]] const char* reason() const {
+    if (staging_bytes_ == 0) {
+      return "every operand's rows are contiguous";
+    }
+    return transposed_ ? "an operand runs across the rows, so it is staged a patch at a time"
+                       : "operands that are not contiguous are staged a tile at a time";
+  }
+
+  // Evaluates tiles [first, last). `rows` has room for a pointer to each operand.
+  void run(index_t first, index_t last, row_loop loop, const void* evaluator,
+           std::byte** rows) const {
+    alignas(max_alignment) line on_stack[stack_bytes / sizeof(line)];
+    const std::unique_ptr<line[]> on_heap(
+        staging_bytes_ > stack_bytes ? new line[static_cast<std::size_t>(lines_for(staging_bytes_))]
+                                     : nullptr);
+    for (index_t tile = first; tile < last; ++tile) {
+      run_tile(tile, on_heap ? on_heap.get() : on_stack, loop, evaluator, rows);
+    }
+  }
+
+private:
+  // Half of a common first-level cache.
+  static constexpr index_t stack_bytes = 16384;
+  // Enough elements to hide the cost of finding a tile.
+  static constexpr index_t max_area = 4096;
+  // Enough to use whole cache lines of a transposed operand.
+  static constexpr index_t transposed_rows = 32;
+  // Shorter rows are joined into one, or the loop over them would never reach its vector part.
+  static constexpr index_t min_row = 16;
+
+  struct alignas(max_alignment) line {
+    std::byte bytes[max_alignment];
+  };
+
+  static index_t lines_for(index_t bytes) { return divide_up(bytes, sizeof(line)); }
+
+  [[nodiscard]] index_t span_along(int axis) const {
+    return axis == 0 ? width_ : (axis == 1 ? height_ : 1);
+  }
+
+  [[nodiscard]] bool is_staged(const operand& of) const {
+    return !of.in_memory() || of.strides[0] != 1 ||
+           (joins_rows_ && of.strides[1] != nest_.extents[0]);
+  }
+
+  void run_tile(index_t tile, line* staging, row_loop loop, const void* evaluator,
+                std::byte** rows) const {
+    index_t corner[max_rank] = {};
+    for (int axis = 0; axis < nest_.rank; ++axis) {
+      corner[axis] = tile % counts_[axis] * span_along(axis);
+      tile /= counts_[axis];
+    }
+    const index_t width = smaller(width_, nest_.extents[0] - corner[0]);
+    const index_t height = smaller(height_, nest_.extents[1] - corner[1]);
+    const auto offset_of = [&](const operand& of) {
+      index_t offset = 0;
+      for (int axis = 0; axis < nest_.rank; ++axis) {
+        offset += corner[axis] * of.strides[axis];
+      }
+      return offset;
+    };
+    const auto staged_at = [&](line* at, const operand& of) {
+      return strided_tile{reinterpret_cast<std::byte*>(at), staged_size(of), staged_size(of) * width};
+    };
+
+    const operand& target = nest_.destination();
+    line* unused = staging;
+    std::byte** row = rows;
+    for (const operand& each : nest_.operands) {
+      const bool staged = is_staged(each);
+      const strided_tile place = staged ? staged_at(unused, each) : tile_of(each, offset_of(each));
+      if (staged && &each != &target) {
+        gather(place, each, offset_of(each), width, height);
+      }
+      unused += staged ? lines_for(place.down * height) : 0;
+      *row++ = place.data;
+    }
+
+    const bool joined = joins_rows_ && width == nest_.extents[0];
+    loop(evaluator, rows, static_cast<int>(joined ? width * height : width));
+    for (index_t y = 1; y < height && !joined; ++y) {
+      row = rows;
+      for (const operand& each : nest_.operands) {
+        *row++ += is_staged(each) ? staged_size(each) * width : each.strides[1] * each.size;
+      }
+      loop(evaluator, rows, static_cast<int>(width));
+    }
+
+    if (is_staged(target)) {
+      copy_tile(tile_of(target, offset_of(target)), staged_at(staging, target), width, height,
+                target.size);
+    }
+  }
+
+  const loop_nest& nest_;
+  bool transposed_;
+  bool joins_rows_;
+  index_t width_;
+  index_t height_;
+  index_t staging_bytes_;
+  index_t counts_[max_rank]{};
+  index_t count_ = 1;
+};
+
+} // namespace lazuli::detail

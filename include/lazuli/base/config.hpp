@@ -1,0 +1,43 @@
+// The few things that depend on the compiler.
+#pragma once
+
+#ifdef __CUDACC__
+
+/// Marks a function that runs on the host and on the device, such as one given to `map`.
+#define LAZULI_FN __host__ __device__
+
+#define LAZULI_INLINE __host__ __device__ __forceinline__
+
+// Goes on each function whose body differs between CUDA and plain C++ files, and on its callers,
+// so that the linker never takes one kind for the other.
+#define LAZULI_PER_COMPILER [[gnu::abi_tag("cuda")]]
+
+#else
+
+#define LAZULI_FN
+#define LAZULI_INLINE [[gnu::always_inline]] inline
+#define LAZULI_PER_COMPILER
+
+#endif
+
+// Goes before a template that serves both spaces by calling into a tile, which serves only one.
+#ifdef __NVCC__
+#define LAZULI_EITHER_SPACE _Pragma("nv_exec_check_disable")
+#pragma nv_diag_suppress 2648 // nvcc takes a member template's one abi_tag for two
+#else
+#define LAZULI_EITHER_SPACE
+#endif
+
+namespace lazuli::detail {
+
+#ifdef __CUDACC__
+constexpr bool compiles_kernels = true;
+#else
+constexpr bool compiles_kernels = false;
+#endif
+
+// False, but only once a template is instantiated.
+template <class...>
+inline constexpr bool never = false;
+
+} // namespace lazuli::detail

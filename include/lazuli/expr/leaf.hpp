@@ -1,0 +1,79 @@
+// The node that reads an array.
+//
+// Every node has `value_type`, `space`, `rank`, `operands` (how many it adds to the table),
+// `shape()` and `lower(next)`, which writes those operands and returns an evaluator. An
+// evaluator's `load(tile)` starts the reads for a tile of positions, in table order, and returns
+// something whose `[k]` is the value at the k-th of them.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/layout.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/expr/operand.hpp>
+#include <lazuli/runtime/buffer.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace lazuli::detail {
+
+template <class T>
+struct leaf_evaluator {
+  static constexpr element_sizes sizes{sizeof(T), sizeof(T)};
+
+  LAZULI_EITHER_SPACE
+  template <class Tile>
+  LAZULI_INLINE auto load(Tile& tile) const {
+    return tile.template next_elements<T>();
+  }
+};
+
+template <class T, int Rank, class Space>
+struct leaf {
+  using value_type = T;
+  using space = Space;
+  static constexpr int rank = Rank;
+  static constexpr int operands = 1;
+
+  std::shared_ptr<buffer> storage;
+  T* base = nullptr;
+  detail::layout<Rank> layout;
+
+  [[nodiscard]] const lazuli::shape<Rank>& shape() const { return layout.shape; }
+  [[nodiscard]] index_t size() const { return size_of(layout.shape); }
+  [[nodiscard]] index_t bytes() const { return size() * index_t{sizeof(T)}; }
+  [[nodiscard]] int device_id() const { return storage ? storage->device_id() : no_device; }
+
+  // The offset of an empty selection may lie outside the storage.
+  [[nodiscard]] T* data() const {
+    return base == nullptr || size() == 0 ? base : base + layout.offset;
+  }
+
+  template <int To>
+  [[nodiscard]] leaf<T, To, Space> with_layout(const detail::layout<To>& other) const {
+    return {storage, base, other};
+  }
+
+  leaf_evaluator<T> lower(operand*& next) const {
+    *next++ = memory_operand(data(), layout);
+    return {};
+  }
+};
+
+template <class Node>
+inline constexpr bool is_leaf = false;
+
+template <class T, int Rank, class Space>
+inline constexpr bool is_leaf<leaf<T, Rank, Space>> = true;
+
+// A leaf over new, uninitialised storage. The layout must be dense.
+template <class T, class Space, int Rank>
+leaf<T, Rank, Space> allocate_leaf(const layout<Rank>& dense, int device_id) {
+  check_shape(dense.shape, sizeof(T));
+  auto storage =
+      allocate<Space>(static_cast<std::size_t>(size_of(dense.shape)) * sizeof(T), device_id);
+  auto* base = static_cast<T*>(storage->memory());
+  return {std::move(storage), base, {dense.shape, dense.strides, 0}};
+}
+
+} // namespace lazuli::detail

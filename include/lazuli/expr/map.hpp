@@ -1,0 +1,104 @@
+// The node that applies a function to the elements of its children, broadcast together.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/convert.hpp>
+#include <lazuli/base/pack.hpp>
+#include <lazuli/base/shape.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/expr/operand.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace lazuli::detail {
+
+// A plain function as a type, which the device can call where it could not use a pointer.
+template <auto Function>
+struct named_function {
+  template <class... Arguments>
+  auto operator()(const Arguments&... arguments) const -> decltype(Function(arguments...)) {
+    return Function(arguments...);
+  }
+};
+
+// The function is called only when a value is asked for, by which time the whole tree has started
+// its reads. A 16-bit float reaches it as a float.
+template <class Tile, class F, class... Values>
+struct map_values {
+  const F& function;
+  pack<Values...> arguments;
+
+  LAZULI_INLINE auto operator[](int k) const { return at(k, std::index_sequence_for<Values...>{}); }
+
+  LAZULI_EITHER_SPACE
+  template <std::size_t... I>
+  [[nodiscard]] LAZULI_INLINE auto at(int k, std::index_sequence<I...> /*each*/) const {
+    return Tile::invoke(function, computed(detail::item_at<I>(arguments)[k])...);
+  }
+
+  template <class T>
+  LAZULI_INLINE static compute_t<T> computed(const T& value) {
+    return detail::convert<compute_t<T>>(value);
+  }
+};
+
+template <class F, class... Evaluators>
+struct map_evaluator {
+  static constexpr element_sizes sizes = (Evaluators::sizes | ...);
+
+  F function;
+  pack<Evaluators...> children;
+
+  template <class Tile>
+  LAZULI_INLINE auto load(Tile& tile) const {
+    return load(tile, std::index_sequence_for<Evaluators...>{});
+  }
+
+  LAZULI_EITHER_SPACE
+  template <class Tile, std::size_t... I>
+  LAZULI_INLINE auto load(Tile& tile, std::index_sequence<I...> /*each*/) const {
+    using values = map_values<Tile, F, decltype(detail::item_at<I>(children).load(tile))...>;
+    return Tile::hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
+  }
+};
+
+// F returns a T, or a float in place of a 16-bit T that is not to be rounded yet.
+template <class T, class F, class... Children>
+struct map_node {
+  using value_type = T;
+  using space = common_space_t<typename Children::space...>;
+  static constexpr int rank = decltype(detail::broadcast_shapes(lazuli::shape<Children::rank>{}...))::rank;
+  static constexpr int operands = (Children::operands + ...);
+
+  F function;
+  lazuli::shape<rank> extents;
+  pack<Children...> children;
+
+  [[nodiscard]] const lazuli::shape<rank>& shape() const { return extents; }
+
+  auto lower(operand*& next) const { return lower(next, std::index_sequence_for<Children...>{}); }
+
+  template <std::size_t... I>
+  auto lower(operand*& next, std::index_sequence<I...> /*each*/) const {
+    return map_evaluator<F, decltype(detail::item_at<I>(children).lower(next))...>{
+        function, {{detail::item_at<I>(children).lower(next)}...}};
+  }
+
+  template <class... Others>
+  [[nodiscard]] auto with_children(Others... others) const;
+};
+
+template <class T, class F, class... Children>
+map_node<T, F, Children...> make_map(F function, Children... children) {
+  const auto extents = detail::broadcast_shapes(children.shape()...);
+  return {std::move(function), extents, {{std::move(children)}...}};
+}
+
+template <class T, class F, class... Children>
+template <class... Others>
+auto map_node<T, F, Children...>::with_children(Others... others) const {
+  return detail::make_map<T>(function, std::move(others)...);
+}
+
+} // namespace lazuli::detail

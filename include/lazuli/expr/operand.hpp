@@ -1,0 +1,65 @@
+// Lowering splits a tree in two. Functions and scalars go into an evaluator, whose type mirrors
+// the tree. Everything strided goes into a flat table of operands, so that planning needs no
+// templates.
+#pragma once
+
+#include <lazuli/base/layout.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// Its address identifies T.
+template <class T>
+inline constexpr char type_tag = 0;
+
+// The range of element sizes that an evaluator reads, which decides the tiles compiled for it.
+struct element_sizes {
+  index_t narrowest = INT64_MAX;
+  index_t widest = 0;
+
+  friend constexpr element_sizes operator|(element_sizes a, element_sizes b) {
+    return {smaller(a.narrowest, b.narrowest), larger(a.widest, b.widest)};
+  }
+};
+
+// An array in memory, or, if `size` is 0, a position that stands for itself.
+struct operand {
+  std::byte* data;           // the first element
+  index_t first;             // or the first position
+  index_t size;              // of an element, in bytes
+  const void* type;          // of an element
+  index_t strides[max_rank]; // in elements, last axis first; 0 where the operand is broadcast
+
+  [[nodiscard]] bool in_memory() const { return size != 0; }
+
+  // Moves the first element.
+  void advance(index_t elements) {
+    if (!in_memory()) {
+      first += elements;
+    } else if (data != nullptr) { // `explain` allocates nothing
+      data += elements * size;
+    }
+  }
+};
+
+template <int Rank>
+operand position_operand(const layout<Rank>& of) {
+  operand result{nullptr, of.offset, 0, nullptr, {}};
+  for (int axis = 0; axis < Rank; ++axis) {
+    result.strides[Rank - 1 - axis] = of.shape[axis] == 1 ? 0 : of.strides[axis];
+  }
+  return result;
+}
+
+template <class T, int Rank>
+operand memory_operand(T* data, const layout<Rank>& of) {
+  operand result = position_operand(of);
+  result.data = reinterpret_cast<std::byte*>(data);
+  result.size = sizeof(T);
+  result.type = &type_tag<T>;
+  return result;
+}
+
+} // namespace lazuli::detail

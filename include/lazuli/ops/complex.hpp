@@ -1,0 +1,75 @@
+// The parts of complex numbers. A real number is its own real part.
+#pragma once
+
+#include <lazuli/array/concepts.hpp>
+#include <lazuli/array/view.hpp>
+#include <lazuli/base/config.hpp>
+#include <lazuli/ops/apply.hpp>
+
+#include <utility>
+
+namespace lazuli {
+namespace detail {
+namespace fn {
+
+struct conj : takes_any {
+  template <class T>
+  LAZULI_INLINE T operator()(T x) const {
+    if constexpr (complex_number<T>) {
+      return {x.real(), -x.imag()};
+    } else {
+      return x;
+    }
+  }
+};
+
+template <int Part>
+struct part : takes_any {
+  template <class T>
+  LAZULI_INLINE real_t<T> operator()(T x) const {
+    if constexpr (complex_number<T>) {
+      return Part == 0 ? x.real() : x.imag();
+    } else {
+      return Part == 0 ? x : T{};
+    }
+  }
+};
+
+} // namespace fn
+
+template <int Part, class E>
+auto part_of(E&& e) {
+  if constexpr (array_or_view<E> && complex_number<value_t<E>>) {
+    using T = real_t<value_t<E>>;
+    const auto& whole = detail::node_of(e);
+    auto parts = whole.layout;
+    parts.offset = 2 * parts.offset + Part;
+    for (int axis = 0; axis < rank_of<E>; ++axis) {
+      parts.strides[axis] *= parts.shape[axis] > 1 ? 2 : 1;
+    }
+    return detail::rewrap<E>(leaf<T, rank_of<E>, typename node_t<E>::space>{
+        whole.storage, reinterpret_cast<T*>(whole.base), parts});
+  } else if constexpr (array_or_view<E> && Part == 0) {
+    return detail::rewrap<E>(detail::node_of(e));
+  } else {
+    return detail::apply<fn::part<Part>>(std::forward<E>(e));
+  }
+}
+
+} // namespace detail
+
+LAZULI_UNARY(conj, conj)
+
+/// Of an array or view, a view, which can be assigned to.
+template <array_like E>
+auto real(E&& z) {
+  return detail::part_of<0>(std::forward<E>(z));
+}
+
+/// Of a complex array or view, a view, which can be assigned to.
+template <array_like E>
+auto imag(E&& z) {
+  return detail::part_of<1>(std::forward<E>(z));
+}
+
+} // namespace lazuli

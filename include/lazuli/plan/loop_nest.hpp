@@ -1,0 +1,140 @@
+// A statement as the planner sees it: nested loops over a table of operands.
+#pragma once
+
+#include <lazuli/base/shape.hpp>
+#include <lazuli/expr/operand.hpp>
+
+#include <span>
+#include <utility>
+
+namespace lazuli::detail {
+
+// Axis 0 is the innermost loop. Axes from `rank` on have extent 1 and stride 0.
+struct loop_nest {
+  int rank;
+  index_t extents[max_rank];
+  std::span<operand> operands; // the destination, then what is read
+
+  [[nodiscard]] operand& destination() const { return operands.front(); }
+  [[nodiscard]] std::span<operand> sources() const { return operands.subspan(1); }
+
+  [[nodiscard]] index_t size() const {
+    index_t size = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+      size *= extents[axis];
+    }
+    return size;
+  }
+
+  // How many elements an operand has, apart from its broadcast axes.
+  [[nodiscard]] index_t size(const operand& of) const {
+    index_t size = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+      size *= of.strides[axis] == 0 ? 1 : extents[axis];
+    }
+    return size;
+  }
+
+  [[nodiscard]] detail::reach reach(const operand& of) const {
+    detail::reach result;
+    for (int axis = 0; axis < rank; ++axis) {
+      result.add_axis(extents[axis], of.strides[axis]);
+    }
+    return result;
+  }
+
+  void swap_axes(int a, int b) {
+    std::swap(extents[a], extents[b]);
+    for (operand& each : operands) {
+      std::swap(each.strides[a], each.strides[b]);
+    }
+  }
+
+  // Moves an axis to another place, keeping the order of the rest.
+  void move_axis(int from, int to) {
+    for (const int step = from < to ? 1 : -1; from != to; from += step) {
+      swap_axes(from, from + step);
+    }
+  }
+
+  void remove_axis(int axis) {
+    move_axis(axis, --rank);
+    extents[rank] = 1;
+    for (operand& each : operands) {
+      each.strides[rank] = 0;
+    }
+  }
+};
+
+template <int Rank>
+loop_nest make_nest(const shape<Rank>& extents, std::span<operand> operands) {
+  loop_nest nest{Rank, {}, operands};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    nest.extents[axis] = axis < Rank ? extents[Rank - 1 - axis] : 1;
+  }
+  return nest;
+}
+
+inline bool continues(const loop_nest& nest, int axis) {
+  bool all = true;
+  for (const operand& each : nest.operands) {
+    all = all && each.strides[axis + 1] == each.strides[axis] * nest.extents[axis];
+  }
+  return all;
+}
+
+// Rewrites a nest that is not empty to walk the destination upward through memory, in as few loops
+// as every operand allows. At least one loop remains.
+inline void simplify(loop_nest& nest) {
+  const index_t* written = nest.destination().strides;
+  for (int axis = nest.rank - 1; axis >= 0; --axis) {
+    if (nest.extents[axis] == 1) {
+      nest.remove_axis(axis);
+    } else if (written[axis] < 0) {
+      for (operand& each : nest.operands) {
+        each.advance((nest.extents[axis] - 1) * each.strides[axis]);
+        each.strides[axis] = -each.strides[axis];
+      }
+    }
+  }
+  for (int sorted = 1; sorted < nest.rank; ++sorted) {
+    for (int axis = sorted; axis > 0 && written[axis] < written[axis - 1]; --axis) {
+      nest.swap_axes(axis, axis - 1);
+    }
+  }
+  for (int axis = nest.rank - 2; axis >= 0; --axis) {
+    if (continues(nest, axis)) {
+      nest.extents[axis] *= nest.extents[axis + 1];
+      nest.remove_axis(axis + 1);
+    }
+  }
+  nest.rank = nest.rank == 0 ? 1 : nest.rank;
+}
+
+// The outer axis along which an operand is most tightly packed, if that is tighter than along the
+// innermost one; otherwise 0.
+inline int tightest_axis(const loop_nest& nest, const operand& of) {
+  int best = 0;
+  for (int axis = 1; axis < nest.rank; ++axis) {
+    if (of.strides[axis] != 0 && magnitude(of.strides[axis]) < magnitude(of.strides[best])) {
+      best = axis;
+    }
+  }
+  return best;
+}
+
+// The axis along which the largest transposed source runs, or 0 if none is transposed.
+inline int transposed_axis(const loop_nest& nest) {
+  int best = 0;
+  index_t most_bytes = 0;
+  for (const operand& source : nest.sources()) {
+    const int axis = tightest_axis(nest, source);
+    if (axis != 0 && nest.size(source) * source.size > most_bytes) {
+      best = axis;
+      most_bytes = nest.size(source) * source.size;
+    }
+  }
+  return best;
+}
+
+} // namespace lazuli::detail

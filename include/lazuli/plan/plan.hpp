@@ -1,0 +1,100 @@
+// What `explain` returns. The code that runs a statement takes a `plan*`; given one, it makes the
+// same decisions but writes each step there in place of doing it.
+#pragma once
+
+#include <lazuli/base/error.hpp>
+#include <lazuli/base/shape.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lazuli {
+
+/// The steps that a statement takes, in order. Print it with `<<`.
+struct plan {
+  enum class action : std::uint8_t { kernel, copy, temporary };
+
+  struct step {
+    plan::action action;
+    std::string_view method;
+    std::string_view reason;
+    index_t bytes;         ///< read and written, or allocated for a temporary
+    std::vector<index_t> loops; ///< a kernel's extents once axes are merged, outermost first
+  };
+
+  int kernels = 0;     ///< kernel launches, or fused loops on the host
+  int copies = 0;      ///< calls to CUDA's memcpy
+  int temporaries = 0; ///< arrays allocated only for the statement
+  index_t bytes = 0;   ///< read and written by kernels and copies, each distinct operand once
+  std::vector<step> steps;
+};
+
+inline std::string to_string(const plan& of) {
+  const auto counted = [](int count, const char* one, const char* many) {
+    return detail::message_of(count, " ", count == 1 ? one : many, ", ");
+  };
+  std::string text =
+      detail::message_of(counted(of.kernels, "kernel", "kernels"), counted(of.copies, "copy", "copies"),
+                   counted(of.temporaries, "temporary", "temporaries"), of.bytes, " bytes moved");
+  int number = 0;
+  for (const plan::step& step : of.steps) {
+    text += detail::message_of("\n  ", ++number, ". ", step.method);
+    if (!step.loops.empty()) {
+      text += " over " + detail::tuple_text(step.loops.data(), static_cast<int>(step.loops.size()));
+    }
+    text += detail::message_of(", ", step.bytes, " bytes: ", step.reason);
+  }
+  return text;
+}
+
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const plan& of) {
+  return out << to_string(of);
+}
+
+namespace detail {
+
+inline index_t bytes_moved(const loop_nest& nest) {
+  index_t bytes = nest.size() * nest.destination().size;
+  const std::span<operand> sources = nest.sources();
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    bool repeated = false;
+    for (const operand& earlier : sources.first(i)) {
+      bool same = earlier.data == sources[i].data && earlier.size == sources[i].size;
+      for (int axis = 0; axis < nest.rank; ++axis) {
+        same = same && earlier.strides[axis] == sources[i].strides[axis];
+      }
+      repeated = repeated || same;
+    }
+    bytes += repeated ? 0 : nest.size(sources[i]) * sources[i].size;
+  }
+  return bytes;
+}
+
+[[gnu::cold]] inline plan::step& note(plan& report, plan::action action, const char* method,
+                                      const char* reason, index_t bytes) {
+  report.kernels += action == plan::action::kernel ? 1 : 0;
+  report.copies += action == plan::action::copy ? 1 : 0;
+  report.temporaries += action == plan::action::temporary ? 1 : 0;
+  report.bytes += action == plan::action::temporary ? 0 : bytes;
+  return report.steps.emplace_back(plan::step{action, method, reason, bytes, {}});
+}
+
+[[gnu::cold]] inline void note_kernel(plan& report, const char* method, const char* reason,
+                                      const loop_nest& nest) {
+  plan::step& step = note(report, plan::action::kernel, method, reason, bytes_moved(nest));
+  for (int axis = nest.rank - 1; axis >= 0; --axis) {
+    step.loops.push_back(nest.extents[axis]);
+  }
+}
+
+inline void note_temporary(plan& report, const char* reason, index_t bytes) {
+  note(report, plan::action::temporary, "temporary", reason, bytes);
+}
+
+} // namespace detail
+} // namespace lazuli

@@ -1,0 +1,133 @@
+// Runs a lowered statement so that its result is as if the whole right side were read first.
+#pragma once
+
+#include <lazuli/base/error.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/overlap.hpp>
+#include <lazuli/plan/plan.hpp>
+#include <lazuli/runtime/buffer.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace lazuli::detail {
+
+// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`.
+template <class Space>
+struct backend;
+
+// Evaluates a simplified nest without hazards. It may reorder the nest's axes.
+using runner = void (*)(loop_nest& nest, const void* evaluator, plan* report);
+
+struct statement {
+  loop_nest nest;
+  const void* evaluator;
+  runner evaluate;
+  const void* copier; // the evaluator of `destination = an array of the same type`
+  runner copy;
+  std::shared_ptr<buffer> (*allocate)(std::size_t bytes, int device_id);
+  int device_id;
+  plan* report;
+};
+
+// A block of memory from which a statement takes dense copies of its operands.
+class scratch {
+public:
+  scratch(const statement& work, index_t bytes, const char* reason) {
+    if (work.report != nullptr) {
+      note_temporary(*work.report, reason, bytes);
+    } else {
+      storage_ = work.allocate(static_cast<std::size_t>(bytes), work.device_id);
+      next_ = static_cast<std::byte*>(storage_->memory());
+    }
+  }
+
+  static index_t bytes_for(const loop_nest& nest, const operand& like) {
+    constexpr index_t alignment = max_alignment;
+    return divide_up(nest.size(like) * like.size, alignment) * alignment;
+  }
+
+  operand take(const loop_nest& nest, const operand& like) {
+    operand result{next_, 0, like.size, like.type, {}};
+    index_t stride = 1;
+    for (int axis = 0; axis < nest.rank; ++axis) {
+      if (like.strides[axis] != 0) {
+        result.strides[axis] = stride;
+        stride *= nest.extents[axis];
+      }
+    }
+    next_ = next_ == nullptr ? nullptr : next_ + bytes_for(nest, like);
+    return result;
+  }
+
+private:
+  std::shared_ptr<buffer> storage_;
+  std::byte* next_ = nullptr;
+};
+
+inline void copy_operand(const statement& work, loop_nest nest, const operand& to,
+                         const operand& from) {
+  operand pair[] = {to, from};
+  nest.operands = pair;
+  for (int axis = 0; axis < nest.rank; ++axis) {
+    nest.extents[axis] = to.strides[axis] == 0 ? 1 : nest.extents[axis];
+  }
+  simplify(nest);
+  work.copy(nest, work.copier, work.report);
+}
+
+inline void run_from_snapshots(statement& work, index_t bytes) {
+  scratch memory(work, bytes, "a small operand overlaps the destination, so it is copied first");
+  for (operand& source : work.nest.sources()) {
+    if (is_hazard(work.nest, source)) {
+      const operand snapshot = memory.take(work.nest, source);
+      copy_operand(work, work.nest, snapshot, source);
+      source = snapshot;
+    }
+  }
+  work.evaluate(work.nest, work.evaluator, work.report);
+}
+
+inline void run_through_temporary(statement& work, index_t bytes) {
+  scratch memory(work, bytes, "the right side overlaps the destination, so it is evaluated first");
+  const loop_nest nest = work.nest;
+  const operand target = nest.destination();
+  const operand result = memory.take(nest, target);
+  nest.destination() = result;
+  work.evaluate(work.nest, work.evaluator, work.report);
+  copy_operand(work, nest, target, result);
+}
+
+// Whatever can fail does so before the destination is written.
+inline void run(statement& work) {
+  loop_nest& nest = work.nest;
+  if (nest.size() == 0) {
+    return;
+  }
+  simplify(nest);
+  if (writes_twice(nest)) {
+    fail<value_error>("cannot write through a view whose elements overlap, such as a broadcast "
+                      "one: it has extents ",
+                      tuple_text(nest.extents, nest.rank), " with strides ",
+                      tuple_text(nest.destination().strides, nest.rank));
+  }
+
+  index_t hazard_bytes = 0;
+  bool copyable = true;
+  for (const operand& source : nest.sources()) {
+    if (is_hazard(nest, source)) {
+      hazard_bytes += scratch::bytes_for(nest, source);
+      copyable = copyable && source.type == nest.destination().type;
+    }
+  }
+  if (hazard_bytes == 0) {
+    work.evaluate(nest, work.evaluator, work.report);
+  } else if (const index_t whole = scratch::bytes_for(nest, nest.destination());
+             copyable && hazard_bytes < whole) {
+    run_from_snapshots(work, hazard_bytes);
+  } else {
+    run_through_temporary(work, whole);
+  }
+}
+
+} // namespace lazuli::detail

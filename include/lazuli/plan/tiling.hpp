@@ -1,0 +1,71 @@
+// How the positions of a loop nest are dealt to CUDA threads.
+#pragma once
+
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/overlap.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// A thread's tile is `repeats` runs of `lanes` neighbours along axis 0. Kernels are compiled for it.
+struct tile_shape {
+  int lanes;
+  int repeats;
+
+  friend constexpr bool operator==(tile_shape, tile_shape) = default;
+};
+
+struct tiling {
+  tile_shape tile;
+  // The runs of a tile lie along this axis, 2^spacing_bits runs apart; other threads fill the gaps.
+  int repeat_axis = 0;
+  int spacing_bits = 0;
+  // Consecutive threads fill a patch of 2^patch_bits tiles on axes 0 and 1 before they move on.
+  int patch_bits[2] = {0, 0};
+  // Rows start this many positions early, which puts the destination's stores on a boundary.
+  int lead = 0;
+  const char* method = "";
+  const char* reason = "";
+};
+
+// How many threads, or patches of threads, cover an axis.
+inline index_t cells_along(const loop_nest& nest, const tiling& how, int axis) {
+  index_t cells =
+      axis == 0 ? divide_up(nest.extents[0] + how.lead, how.tile.lanes) : nest.extents[axis];
+  if (axis == how.repeat_axis) {
+    const index_t spacing = index_t{1} << how.spacing_bits;
+    const index_t group = spacing * how.tile.repeats;
+    cells = cells / group * spacing + smaller(cells % group, spacing);
+  }
+  return axis < 2 ? ((cells - 1) >> how.patch_bits[axis]) + 1 : cells;
+}
+
+inline index_t thread_count(const loop_nest& nest, const tiling& how) {
+  index_t threads = index_t{1} << (how.patch_bits[0] + how.patch_bits[1]);
+  for (int axis = 0; axis < nest.rank; ++axis) {
+    threads *= cells_along(nest, how, axis);
+  }
+  return threads;
+}
+
+// How a thread reads or writes one run of an operand.
+enum class access : std::int32_t { each, packet, one }; // NOLINT(performance-enum-size): a register
+
+inline access access_to(const loop_nest& nest, const operand& of, int lanes, int lead) {
+  if (of.strides[0] == 0) {
+    return access::one;
+  }
+  // `lanes` is a power of two, and so is the size of a packet.
+  const index_t bytes = lanes * of.size;
+  index_t misfit = (address_of(of) - lead * of.size) & (bytes - 1);
+  for (int axis = 1; axis < nest.rank; ++axis) {
+    misfit |= of.strides[axis] & (lanes - 1);
+  }
+  const bool packable = std::has_single_bit(static_cast<std::uint64_t>(bytes));
+  return packable && of.strides[0] == 1 && misfit == 0 ? access::packet : access::each;
+}
+
+} // namespace lazuli::detail
