@@ -1,12 +1,10 @@
-// Arrays, views, element-wise expressions, copies and files: all that needs no CUB.
+// Arrays, views, element-wise expressions and copies: the part that compiles fastest.
 #pragma once
 
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/array/wrap.hpp>
-#include <lazuli/io/npy.hpp>
-#include <lazuli/io/print.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/bitwise.hpp>
 #include <lazuli/ops/complex.hpp>

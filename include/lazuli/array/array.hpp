@@ -7,7 +7,6 @@
 #include <lazuli/array/tree.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/base/config.hpp>
-#include <lazuli/base/mdspan.hpp>
 
 #include <concepts>
 #include <cstring>
@@ -57,7 +56,7 @@ public:
     take(source);
   }
 
-  array(const array& other) : order_(other.order_) {
+  array(const array& other) : array::strided(), order_(other.order_) {
     const leaf_type& from = other.node_;
     if (from.storage) {
       this->node_ = detail::allocate_leaf<T, Space>(from.layout, from.device_id());
@@ -119,8 +118,8 @@ public:
   [[nodiscard]] const T* data() const { return this->node_.base; }
 
   /// The elements, in a form that a kernel can take by value.
-  [[nodiscard]] auto mdspan() { return detail::make_mdspan(data(), this->node_.layout); }
-  [[nodiscard]] auto mdspan() const { return detail::make_mdspan(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() { return detail::mdspan_maker<T>::make(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() const { return detail::mdspan_maker<const T>::make(data(), this->node_.layout); }
 
 private:
   // Evaluates into the present storage, or else returns new storage that holds the result.
@@ -138,8 +137,8 @@ private:
         return fresh;
       }
     } else if (!this->node_.storage) {
-      detail::fail<shape_error>("a default-constructed array of rank ", Rank,
-                                " cannot take its shape from a right side of shape ", node.shape());
+      detail::fail<shape_error>({"a default-constructed array of rank ", Rank,
+                                " cannot take its shape from a right side of shape ", node.shape()});
     }
     detail::write(this->node_, source, report);
     return {};

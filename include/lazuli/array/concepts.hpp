@@ -91,7 +91,7 @@ decltype(auto) node_of(E&& e) {
   auto& node = inside::of(e);
   if constexpr (array_or_view<E> && rank_of<E> == 0) {
     if (!node.storage) {
-      fail<value_error>("a default-constructed array or view of rank 0 has no element");
+      fail<value_error>({"a default-constructed array or view of rank 0 has no element"});
     }
   }
   if constexpr (is_expression<E>) {

@@ -57,8 +57,8 @@ decltype(auto) tree_of(const E& source) {
 template <class T, int Rank>
 leaf<T, Rank, host> unflatten(const leaf<T, 1, host>& container, const shape<Rank>& extents) {
   if (container.size() != size_of(extents)) {
-    fail<shape_error>("cannot copy between a container of size ", container.size(), " and shape ",
-                      extents);
+    fail<shape_error>({"cannot copy between a container of size ", container.size(), " and shape ",
+                      extents});
   }
   return container.with_layout(dense_layout(extents));
 }
@@ -70,7 +70,11 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
   const auto& node = detail::tree_of<T>(source);
   using node_type = std::remove_cvref_t<decltype(node)>;
   if constexpr (is_copy<E>) {
-    if constexpr (E::flat) {
+    if constexpr (E::flat && std::same_as<node_type, leaf<T, 1, host>> &&
+                  std::same_as<Space, device> && compiles_kernels) {
+      // The commonest copy of all is spared the compile time of the host back end.
+      detail::upload_block(target, detail::unflatten(node, target.shape()), report);
+    } else if constexpr (E::flat) {
       detail::transfer(target, detail::unflatten(node, target.shape()), report);
     } else {
       detail::transfer(target, node, report);

@@ -25,34 +25,46 @@ bool is_block_copy(const leaf<T, Rank, Space>& target, const Node& source) {
   }
 }
 
+// Uploads a dense block of the destination's own type.
+template <class T, int Rank, int From>
+LAZULI_PER_COMPILER void upload_block(const leaf<T, Rank, device>& target,
+                                      const leaf<T, From, host>& block, plan* report) {
+  const auto send = [&](T* to) {
+    copy_bytes(to, block.data(), block.bytes(), cudaMemcpyHostToDevice, target.device_id(), report);
+  };
+  if (target.size() == 0 || is_block_copy(target, block)) {
+    send(target.data());
+  } else if constexpr (compiles_kernels) {
+    const auto arrived = stage<T, device>(block.layout, target.device_id(), report,
+                                          "the two sides are not laid out alike");
+    send(arrived.data());
+    detail::assign(target, arrived, report);
+  } else {
+    fail<value_error>({"copying into a device view of shape ", target.shape(), " with strides ",
+                       target.layout.strides, " needs a kernel; compile this file with nvcc"});
+  }
+}
+
 template <class T, int Rank, class Node>
 LAZULI_PER_COMPILER void upload(const leaf<T, Rank, device>& target, const Node& source,
                                 plan* report) {
-  const auto send = [&](const leaf<T, Rank, device>& to, const void* from) {
-    copy_bytes(to.data(), from, to.bytes(), cudaMemcpyHostToDevice, to.device_id(), report);
-  };
   if constexpr (is_leaf<Node>) {
     if (is_block_copy(target, source)) {
-      send(target, source.data());
+      copy_bytes(target.data(), source.data(), target.bytes(), cudaMemcpyHostToDevice,
+                 target.device_id(), report);
       return;
     }
+    if constexpr (std::same_as<T, typename Node::value_type> && compiles_kernels) {
+      if (is_dense(source.layout)) {
+        detail::upload_block(target, source, report);
+        return;
+      }
+    }
   }
-  const bool dense = is_dense(target.layout);
-  if (!dense && !compiles_kernels) {
-    fail<value_error>("copying into a device view of shape ", target.shape(), " with strides ",
-                      target.layout.strides, " needs a kernel; compile this file with nvcc");
-  }
-  const auto packed = stage<T, host>(dense ? target.layout : dense_layout(target.shape()), no_device,
+  const auto packed = stage<T, host>(is_dense(target.layout) ? target.layout : dense_layout(target.shape()), no_device,
                                      report, "the source is first laid out as one block");
   detail::assign(packed, source, report);
-  if (dense) {
-    send(target, packed.data());
-  } else if constexpr (compiles_kernels) {
-    const auto arrived = stage<T, device>(packed.layout, target.device_id(), report,
-                                          "the destination is not one block");
-    send(arrived, packed.data());
-    detail::assign(target, arrived, report);
-  }
+  detail::upload_block(target, packed, report);
 }
 
 // The values of a device tree in new host memory.

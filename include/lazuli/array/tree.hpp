@@ -109,6 +109,12 @@ protected:
   friend inside;
 };
 
+// Specialised in mdspan.hpp, which core.hpp leaves out for the sake of its compile time.
+template <class T>
+struct mdspan_maker {
+  static_assert(never<T>, "lazuli: mdspan() needs <lazuli/lazuli.hpp>");
+};
+
 // What arrays and views have in common.
 template <class Derived, class T, int Rank, class Space>
 class strided : public tree<Derived, leaf<T, Rank, Space>> {

@@ -5,7 +5,6 @@
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/base/config.hpp>
-#include <lazuli/base/mdspan.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -61,7 +60,7 @@ public:
   [[nodiscard]] T* data() const { return this->node_.data(); }
 
   /// The elements, in a form that a kernel can take by value.
-  [[nodiscard]] auto mdspan() const { return detail::make_mdspan(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() const { return detail::mdspan_maker<T>::make(data(), this->node_.layout); }
 
 private:
   view(detail::inside /*key*/, leaf_type node) : view::strided(std::move(node)) {}

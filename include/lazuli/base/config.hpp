@@ -20,6 +20,10 @@
 
 #endif
 
+// For planning code that every statement shares. Copying it into each caller would add seconds to a
+// build to save nanoseconds.
+#define LAZULI_OUT_OF_LINE [[gnu::noinline]] inline
+
 // Goes before a template that serves both spaces by calling into a tile, which serves only one.
 #ifdef __NVCC__
 #define LAZULI_EITHER_SPACE _Pragma("nv_exec_check_disable")

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <cstdio>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace lazuli {
 
@@ -58,28 +62,65 @@ public:
 
 namespace detail {
 
-template <class Part>
-void add_to_message(std::string& text, const Part& part) {
-  if constexpr (std::integral<Part>) {
-    text += std::to_string(part);
-  } else if constexpr (std::convertible_to<const Part&, std::string_view>) {
-    text += std::string_view(part);
-  } else {
-    text += to_string(part);
-  }
-}
+// One piece of a message. It only refers to its value, so that all the work of building a message
+// is compiled once and not at every check.
+class message_part {
+public:
+  message_part(const char* text) : message_part(std::string_view(text)) {}
+  message_part(const std::string& text) : message_part(std::string_view(text)) {}
+  message_part(std::string_view text) : items_(text.data()), count_(text.size()) {}
 
-template <class... Parts>
-std::string message_of(const Parts&... parts) {
+  template <std::integral I>
+  message_part(I number)
+      : form_(std::is_signed_v<I> ? form::signed_number : form::unsigned_number),
+        count_(static_cast<std::uint64_t>(number)) {}
+
+  // Written as Python writes a tuple: (), (5,), (3, 4).
+  message_part(const std::int64_t* values, int count)
+      : form_(form::tuple), items_(values), count_(static_cast<std::uint64_t>(count)) {}
+
+  [[gnu::cold]] void add_to(std::string& text) const {
+    if (form_ == form::text) {
+      text.append(static_cast<const char*>(items_), count_);
+    } else if (form_ != form::tuple) {
+      add_number(text, form_ == form::signed_number, count_);
+    } else {
+      text.append("(");
+      for (std::uint64_t i = 0; i < count_; ++i) {
+        add_number(text.append(i == 0 ? "" : ", "), true,
+                   static_cast<std::uint64_t>(static_cast<const std::int64_t*>(items_)[i]));
+      }
+      text.append(count_ == 1 ? ",)" : ")");
+    }
+  }
+
+private:
+  enum class form : std::uint8_t { text, signed_number, unsigned_number, tuple };
+
+  [[gnu::cold]] static void add_number(std::string& text, bool is_signed, unsigned long long bits) {
+    char digits[24];
+    std::snprintf(digits, sizeof(digits), is_signed ? "%lld" : "%llu", bits);
+    text.append(digits);
+  }
+
+  form form_ = form::text;
+  const void* items_ = nullptr;
+  std::uint64_t count_;
+};
+
+using message = std::initializer_list<message_part>;
+
+[[gnu::cold, gnu::noinline]] inline std::string text_from(message parts) {
   std::string text;
-  (detail::add_to_message(text, parts), ...);
+  for (const message_part& part : parts) {
+    part.add_to(text);
+  }
   return text;
 }
 
-// Out of line, so that a check costs its caller one comparison.
-template <class Error, class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw Error(detail::message_of(parts...));
+template <class Error>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(message parts) {
+  throw Error(text_from(parts));
 }
 
 } // namespace detail

@@ -51,7 +51,7 @@ public:
   /// The positions that the slice selects on an axis of this extent.
   [[nodiscard]] detail::selection select(index_t extent) const {
     if (step_ == 0) {
-      detail::fail<value_error>("the step of a slice cannot be 0");
+      detail::fail<value_error>({"the step of a slice cannot be 0"});
     }
     const bool forward = step_ > 0;
     const index_t low = forward ? 0 : -1;
@@ -85,7 +85,7 @@ namespace detail {
 // Returns the index counted from the front.
 inline index_t check_index(index_t index, int axis, index_t extent) {
   if (index < -extent || index >= extent) {
-    fail<index_error>("index ", index, " is out of range for axis ", axis, " with extent ", extent);
+    fail<index_error>({"index ", index, " is out of range for axis ", axis, " with extent ", extent});
   }
   return index < 0 ? index + extent : index;
 }

@@ -120,7 +120,7 @@ To scalar_as(const From& x) {
   if constexpr (kind_of<To> == kind::integer && kind_of<From> == kind::integer) {
     if (exactly_less(x, std::numeric_limits<To>::min()) ||
         exactly_less(std::numeric_limits<To>::max(), x)) {
-      fail<value_error>("the scalar ", x, " does not fit in ", type_name<To>());
+      fail<value_error>({"the scalar ", x, " does not fit in ", type_name<To>()});
     }
   }
   if constexpr (std::same_as<From, long double>) {

@@ -13,7 +13,7 @@ unsigned axis_set(const char* operation, const axes<Count>& list, int rank) {
   for (const index_t axis : list) {
     const unsigned bit = 1U << check_axis(operation, axis, rank);
     if ((set & bit) != 0) {
-      fail<value_error>(operation, ": axis ", axis, " is repeated in ", list, " for rank ", rank);
+      fail<value_error>({operation, ": axis ", axis, " is repeated in ", list, " for rank ", rank});
     }
     set |= bit;
   }
@@ -52,7 +52,7 @@ layout<Rank - Count> squeeze_layout(const layout<Rank>& source, const axes<Count
   for (int from = 0, to = 0; from < Rank; ++from) {
     if (has_axis(dropped, from)) {
       if (source.shape[from] != 1) {
-        fail<shape_error>("squeeze: axis ", from, " of shape ", source.shape, " is not of extent 1");
+        fail<shape_error>({"squeeze: axis ", from, " of shape ", source.shape, " is not of extent 1"});
       }
     } else if (to < Rank - Count) {
       result.shape[to] = source.shape[from];
@@ -84,7 +84,7 @@ shape<To> resolve_shape(const shape<From>& from, const shape<To>& asked) {
   for (int axis = 0; axis < To; ++axis) {
     if (asked[axis] == -1) {
       if (unknown >= 0) {
-        fail<shape_error>("reshape: only one extent of ", asked, " can be -1");
+        fail<shape_error>({"reshape: only one extent of ", asked, " can be -1"});
       }
       unknown = axis;
       result[axis] = 1;
@@ -96,7 +96,7 @@ shape<To> resolve_shape(const shape<From>& from, const shape<To>& asked) {
     result[unknown] = size_of(from) / known;
   }
   if (size_of(result) != size_of(from) || (unknown >= 0 && known == 0)) {
-    fail<shape_error>("cannot reshape ", from, " to ", asked);
+    fail<shape_error>({"cannot reshape ", from, " to ", asked});
   }
   return result;
 }
@@ -117,8 +117,8 @@ layout<To> reshape_layout(const layout<From>& source, const shape<To>& extents) 
       if (run == 1) {
         stride = source.strides[from];
       } else if (source.shape[from] > 1 && source.strides[from] != run * stride) {
-        fail<value_error>("cannot reshape ", source.shape, " with strides ", source.strides, " to ",
-                          extents, " without a copy; call lz::eval first");
+        fail<value_error>({"cannot reshape ", source.shape, " with strides ", source.strides, " to ",
+                          extents, " without a copy; call lz::eval first"});
       }
       run *= source.shape[from];
     }

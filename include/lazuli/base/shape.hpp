@@ -41,16 +41,6 @@ constexpr index_t larger(index_t a, index_t b) { return a < b ? b : a; }
 // For a >= 0 and b > 0.
 constexpr index_t divide_up(index_t a, index_t b) { return a == 0 ? 0 : (a - 1) / b + 1; }
 
-// As Python writes a tuple: (), (5,), (3, 4).
-[[gnu::cold]] inline std::string tuple_text(const index_t* values, int count) {
-  std::string text = "(";
-  for (int i = 0; i < count; ++i) {
-    text += i == 0 ? "" : ", ";
-    text += std::to_string(values[i]);
-  }
-  return text += count == 1 ? ",)" : ")";
-}
-
 template <int N>
 class index_list {
 public:
@@ -67,13 +57,15 @@ public:
   [[nodiscard]] constexpr const index_t* begin() const { return values_.data(); }
   [[nodiscard]] constexpr const index_t* end() const { return values_.data() + N; }
 
+  operator message_part() const { return {begin(), N}; }
+
   template <std::size_t Axis>
   [[nodiscard]] constexpr index_t get() const {
     return values_[Axis];
   }
 
   friend constexpr bool operator==(const index_list&, const index_list&) = default;
-  friend std::string to_string(const index_list& list) { return tuple_text(list.begin(), N); }
+  friend std::string to_string(const index_list& list) { return text_from({list}); }
 
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
@@ -139,10 +131,10 @@ void check_shape(const shape<Rank>& extents, std::size_t element_size = 1) {
   auto bytes = static_cast<index_t>(element_size);
   for (const index_t extent : extents) {
     if (extent < 0) {
-      fail<shape_error>("shape ", extents, " has a negative extent");
+      fail<shape_error>({"shape ", extents, " has a negative extent"});
     }
     if (extent > 1 && bytes > INT64_MAX / extent) {
-      fail<shape_error>("shape ", extents, " is too large: its size does not fit in 64 bits");
+      fail<shape_error>({"shape ", extents, " is too large: its size does not fit in 64 bits"});
     }
     bytes *= larger(extent, 1);
   }
@@ -151,7 +143,7 @@ void check_shape(const shape<Rank>& extents, std::size_t element_size = 1) {
 // Returns the axis counted from the front.
 inline int check_axis(const char* operation, index_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail<index_error>(operation, ": axis ", axis, " is out of range for rank ", rank);
+    fail<index_error>({operation, ": axis ", axis, " is out of range for rank ", rank});
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
@@ -170,7 +162,7 @@ auto broadcast_shapes(const shape<A>& a, const shape<B>& b, const shape<Rest>&..
     const index_t x = back <= A ? a[A - back] : 1;
     const index_t y = back <= B ? b[B - back] : 1;
     if (x != y && x != 1 && y != 1) {
-      fail<shape_error>("cannot broadcast shapes ", a, " and ", b);
+      fail<shape_error>({"cannot broadcast shapes ", a, " and ", b});
     }
     stretched = stretched || x != y;
     result[rank - back] = x == 1 ? y : x;
@@ -185,7 +177,7 @@ template <int From, int To>
 void check_broadcast(const shape<From>& from, const shape<To>& to) {
   for (int back = 1; back <= From; ++back) {
     if (from[From - back] != 1 && from[From - back] != to[To - back]) {
-      fail<shape_error>("cannot broadcast shape ", from, " to ", to);
+      fail<shape_error>({"cannot broadcast shape ", from, " to ", to});
     }
   }
 }

@@ -28,12 +28,12 @@ concept path_like = std::constructible_from<std::string, const Path&>;
 namespace detail {
 
 [[noreturn]] inline void fail_on_file(const char* verb, const std::string& path, int code = errno) {
-  fail<file_error>("cannot ", verb, " ", path, ": ", std::generic_category().message(code));
+  fail<file_error>({"cannot ", verb, " ", path, ": ", std::generic_category().message(code)});
 }
 
 inline void check_regular(const struct stat& status, const char* verb, const std::string& path) {
   if (!S_ISREG(status.st_mode)) {
-    fail<file_error>("cannot ", verb, " ", path, ": it is not a regular file");
+    fail<file_error>({"cannot ", verb, " ", path, ": it is not a regular file"});
   }
 }
 
@@ -72,15 +72,14 @@ public:
 
   [[nodiscard]] index_t remaining() const { return remaining_; }
 
-  template <class... Parts>
-  [[noreturn]] void refuse(const Parts&... why) const {
-    fail<format_error>("cannot load ", path_, ": ", why...);
+  [[noreturn]] void refuse(message why) const {
+    fail<format_error>({"cannot load ", path_, ": ", text_from(why)});
   }
 
   void require(index_t bytes, const char* part) const {
     if (bytes > remaining_) {
-      refuse("the file is truncated: its ", part, " needs ", bytes, " bytes, but only ", remaining_,
-             " remain");
+      refuse({"the file is truncated: its ", part, " needs ", bytes, " bytes, but only ", remaining_,
+             " remain"});
     }
   }
 
@@ -121,7 +120,7 @@ public:
     static std::atomic<unsigned> serial{0};
     const std::string folder = target_.substr(0, target_.rfind('/') + 1);
     while (file_.number() < 0) {
-      draft_ = message_of(folder, ".lazuli-", ::getpid(), "-", serial++);
+      draft_ = text_from({folder, ".lazuli-", ::getpid(), "-", serial++});
       file_.reset(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
       if (file_.number() < 0 && errno != EEXIST) {
         fail_on_file("write", path_);

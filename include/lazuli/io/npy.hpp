@@ -23,8 +23,8 @@ template <int Rank>
 shape<Rank> checked_npy_shape(const input_file& file, const npy_header& header,
                               index_t stored_size) {
   if (header.extents.size() != Rank) {
-    file.refuse("it has rank ", header.extents.size(), ", not rank ", Rank,
-                header.extents.size() > max_rank ? "" : "; its shape is " + header.shape_text());
+    file.refuse({"it has rank ", header.extents.size(), ", not rank ", Rank,
+                header.extents.size() > max_rank ? "" : "; its shape is " + header.shape_text()});
   }
   shape<Rank> extents;
   for (int axis = 0; axis < Rank; ++axis) {
@@ -33,7 +33,7 @@ shape<Rank> checked_npy_shape(const input_file& file, const npy_header& header,
   try {
     check_shape(extents, sizeof(complex<double>));
   } catch (const shape_error& cause) {
-    file.refuse(cause.what());
+    file.refuse({cause.what()});
   }
   file.require(size_of(extents) * stored_size, "data");
   return extents;

@@ -21,7 +21,7 @@ struct npy_header {
   std::vector<index_t> extents;
 
   [[nodiscard]] std::string shape_text() const {
-    return tuple_text(extents.data(), static_cast<int>(extents.size()));
+    return text_from({{extents.data(), static_cast<int>(extents.size())}});
   }
 };
 
@@ -38,7 +38,7 @@ public:
       expect(":");
       if (key == "descr") {
         if (accept("[")) {
-          file_.refuse("it holds a structured type, which has no element type here");
+          file_.refuse({"it holds a structured type, which has no element type here"});
         }
         header.type = quoted();
         seen[0] = true;
@@ -66,7 +66,7 @@ public:
 
 private:
   [[noreturn]] void malformed(std::string_view wanted) const {
-    file_.refuse("its header is malformed: expected ", wanted, " at byte ", at_);
+    file_.refuse({"its header is malformed: expected ", wanted, " at byte ", at_});
   }
 
   bool accept(std::string_view token) {
@@ -113,7 +113,7 @@ private:
     index_t value = 0;
     for (; at_ < text_.size() && text_[at_] >= '0' && text_[at_] <= '9'; ++at_) {
       if (value > (INT64_MAX - 9) / 10) {
-        file_.refuse("its shape has an extent that does not fit in 64 bits");
+        file_.refuse({"its shape has an extent that does not fit in 64 bits"});
       }
       value = value * 10 + (text_[at_] - '0');
     }
@@ -136,21 +136,21 @@ inline npy_header read_npy_header(input_file& file) {
   std::string text(static_cast<std::size_t>(smaller(file.remaining(), npy_magic.size())), '\0');
   file.read(text.data(), std::ssize(text), "magic string");
   if (text != npy_magic) {
-    file.refuse(npy_magic.starts_with(text) ? "the file is truncated: it ends before its header"
+    file.refuse({npy_magic.starts_with(text) ? "the file is truncated: it ends before its header"
                 : text.starts_with("PK")    ? "it is not a .npy file, but a zip or .npz archive"
-                                            : "it is not a .npy file");
+                                            : "it is not a .npy file"});
   }
   std::uint8_t version[2] = {};
   file.read(version, 2, "version");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
-    file.refuse("its format version is ", version[0], ".", version[1], ", not 1.0, 2.0 or 3.0");
+    file.refuse({"its format version is ", version[0], ".", version[1], ", not 1.0, 2.0 or 3.0"});
   }
   std::uint8_t bytes[4] = {};
   file.read(bytes, version[0] == 1 ? 2 : 4, "header length");
   const index_t length = bytes[0] + (bytes[1] << 8) + (bytes[2] << 16) + (index_t{bytes[3]} << 24);
   file.require(length, "header");
   if (length > longest_header) {
-    file.refuse("its header of ", length, " bytes is too long to be that of a plain array");
+    file.refuse({"its header of ", length, " bytes is too long to be that of a plain array"});
   }
   text.resize(static_cast<std::size_t>(length));
   file.read(text.data(), length, "header");
@@ -159,9 +159,9 @@ inline npy_header read_npy_header(input_file& file) {
 
 // Version 1.0, padded so that the data starts on a multiple of 64 bytes.
 inline void write_npy_header(output_file& file, const npy_header& header) {
-  std::string text = message_of("{'descr': '", header.type, "', 'fortran_order': ",
+  std::string text = text_from({"{'descr': '", header.type, "', 'fortran_order': ",
                                 header.fortran_order ? "True" : "False",
-                                ", 'shape': ", header.shape_text(), ", }");
+                                ", 'shape': ", header.shape_text(), ", }"});
   const std::size_t prefix = npy_magic.size() + 4;
   text.append(63 - (prefix + text.size()) % 64, ' ') += '\n';
   const char rest[] = {1, 0, static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256)};

@@ -84,16 +84,16 @@ npy_decoder<T> find_decoder_among(const input_file& file, std::string_view type)
       const bool same = code == npy_code<T>() && !std::same_as<T, bool>;
       found = {sizeof(From), foreign, same && !foreign, decode_npy<T, From>};
     } else {
-      file.refuse("it holds ", type_name<From>(), ", which does not convert to ", type_name<T>(),
-                  " without loss; load it as it is and use lz::astype");
+      file.refuse({"it holds ", type_name<From>(), ", which does not convert to ", type_name<T>(),
+                  " without loss; load it as it is and use lz::astype"});
     }
   };
   (consider(std::type_identity<Stored>{}), ...);
   if (code.starts_with('O')) {
-    file.refuse("it holds Python objects");
+    file.refuse({"it holds Python objects"});
   }
   if (found.decode == nullptr) {
-    file.refuse("it holds the type '", type, "', which has no element type here");
+    file.refuse({"it holds the type '", type, "', which has no element type here"});
   }
   return found;
 }

@@ -154,7 +154,7 @@ auto pow(A&& base, B&& exponent) {
   if constexpr (std::signed_integral<std::remove_cvref_t<B>> &&
                 std::integral<detail::common_t<A, B>>) {
     if (exponent < 0) {
-      detail::fail<value_error>("pow: integers cannot be raised to the negative power ", exponent);
+      detail::fail<value_error>({"pow: integers cannot be raised to the negative power ", exponent});
     }
   }
   return detail::apply<detail::fn::pow>(std::forward<A>(base), std::forward<B>(exponent));

@@ -25,7 +25,7 @@ void update(D& destination, const E& result) {
   if constexpr (check_writable<element_t<D>>()) {
     const auto& target = detail::node_of(destination);
     if (!target.storage) {
-      fail<shape_error>("a default-constructed array has no elements to update");
+      fail<shape_error>({"a default-constructed array has no elements to update"});
     }
     detail::assign(target, detail::node_of(result));
   }

@@ -84,8 +84,8 @@ auto floating_range(Given start, Given stop, Given step) {
   static_assert(!std::integral<T>, "lazuli: an integer arange needs integer arguments");
   const double count = std::ceil((stop - start) / step);
   if (!(count < 0x1p62) || !std::isfinite(step)) {
-    fail<value_error>("arange: there is no finite length from ", std::to_string(start), " to ",
-                      std::to_string(stop), " in steps of ", std::to_string(step));
+    fail<value_error>({"arange: there is no finite length from ", std::to_string(start), " to ",
+                      std::to_string(stop), " in steps of ", std::to_string(step)});
   }
   return detail::ramp<T>(count > 0 ? static_cast<index_t>(count) : 0,
                          fn::floating_ramp<T>{start, step, 0, -1});
@@ -99,7 +99,7 @@ auto arange(Start start, Stop stop, Step step = 1) {
   using detail::scalar_as;
   using result = detail::range_t<T, index_t, Start, Stop, Step>;
   if (scalar_as<double>(step) == 0) {
-    detail::fail<value_error>("arange: the step cannot be 0");
+    detail::fail<value_error>({"arange: the step cannot be 0"});
   }
   if constexpr (integer<Start> && integer<Stop> && integer<Step>) {
     return detail::integer_range<result>(scalar_as<index_t>(start), scalar_as<index_t>(stop),
@@ -124,7 +124,7 @@ auto linspace(Start start, Stop stop, index_t count, bool endpoint = true) {
   using result = detail::range_t<T, double, Start, Stop>;
   static_assert(!std::integral<result>, "lazuli: linspace gives floating values; use lz::astype");
   if (count < 0) {
-    detail::fail<value_error>("linspace: the count cannot be negative, but is ", count);
+    detail::fail<value_error>({"linspace: the count cannot be negative, but is ", count});
   }
   const auto from = detail::scalar_as<double>(start);
   const auto to = detail::scalar_as<double>(stop);

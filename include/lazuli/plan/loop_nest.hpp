@@ -1,6 +1,7 @@
 // A statement as the planner sees it: nested loops over a table of operands.
 #pragma once
 
+#include <lazuli/base/config.hpp>
 #include <lazuli/base/shape.hpp>
 #include <lazuli/expr/operand.hpp>
 
@@ -43,7 +44,7 @@ struct loop_nest {
     return result;
   }
 
-  void swap_axes(int a, int b) {
+  [[gnu::noinline]] void swap_axes(int a, int b) {
     std::swap(extents[a], extents[b]);
     for (operand& each : operands) {
       std::swap(each.strides[a], each.strides[b]);
@@ -85,7 +86,7 @@ inline bool continues(const loop_nest& nest, int axis) {
 
 // Rewrites a nest that is not empty to walk the destination upward through memory, in as few loops
 // as every operand allows. At least one loop remains.
-inline void simplify(loop_nest& nest) {
+LAZULI_OUT_OF_LINE void simplify(loop_nest& nest) {
   const index_t* written = nest.destination().strides;
   for (int axis = nest.rank - 1; axis >= 0; --axis) {
     if (nest.extents[axis] == 1) {

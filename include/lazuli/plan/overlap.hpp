@@ -11,7 +11,7 @@ namespace lazuli::detail {
 // The values of step_1 * z_1 + ... + step_n * z_n, each z an integer within its own bounds.
 class bounded_sum {
 public:
-  void add(index_t step, index_t lowest, index_t highest) {
+  [[gnu::cold]] void add(index_t step, index_t lowest, index_t highest) {
     least_ += step * (step < 0 ? highest : lowest);
     step = magnitude(step);
     if (step == 0 || lowest == highest) {
@@ -31,7 +31,7 @@ public:
   }
 
   // False only if the sum is certainly never within [low, high].
-  bool may_reach(index_t low, index_t high) {
+  [[gnu::cold]] bool may_reach(index_t low, index_t high) {
     index_t total = 0;
     index_t divisor = 0;
     for (int i = 0; i < count_; ++i) {
@@ -54,7 +54,8 @@ private:
   };
 
   // Tries the multiples of the largest step that leave a remainder the others could make up.
-  bool search(int top, index_t low, index_t high) { // NOLINT(misc-no-recursion): 16 deep at most
+  // NOLINTNEXTLINE(misc-no-recursion): 16 deep at most
+  [[gnu::cold]] bool search(int top, index_t low, index_t high) {
     if (top < 0 || high < 0) {
       return low <= 0 && high >= 0;
     }
@@ -114,7 +115,7 @@ inline bool in_step(const loop_nest& nest, const operand& a, const operand& b) {
 }
 
 // Whether writing one position may change what another reads from this source.
-inline bool is_hazard(const loop_nest& nest, const operand& source) {
+LAZULI_OUT_OF_LINE bool is_hazard(const loop_nest& nest, const operand& source) {
   const operand& target = nest.destination();
   if (source.data == nullptr || target.data == nullptr) {
     return false;

@@ -23,7 +23,8 @@ struct plan {
     std::string_view method;
     std::string_view reason;
     index_t bytes;         ///< read and written, or allocated for a temporary
-    std::vector<index_t> loops; ///< a kernel's extents once axes are merged, outermost first
+    int rank;   ///< how many loops a kernel has once axes are merged
+    index_t loops[max_rank]; ///< their extents, outermost first
   };
 
   int kernels = 0;     ///< kernel launches, or fused loops on the host
@@ -33,20 +34,20 @@ struct plan {
   std::vector<step> steps;
 };
 
-inline std::string to_string(const plan& of) {
+[[gnu::cold]] inline std::string to_string(const plan& of) {
   const auto counted = [](int count, const char* one, const char* many) {
-    return detail::message_of(count, " ", count == 1 ? one : many, ", ");
+    return detail::text_from({count, " ", count == 1 ? one : many, ", "});
   };
   std::string text =
-      detail::message_of(counted(of.kernels, "kernel", "kernels"), counted(of.copies, "copy", "copies"),
-                   counted(of.temporaries, "temporary", "temporaries"), of.bytes, " bytes moved");
+      detail::text_from({counted(of.kernels, "kernel", "kernels"), counted(of.copies, "copy", "copies"),
+                   counted(of.temporaries, "temporary", "temporaries"), of.bytes, " bytes moved"});
   int number = 0;
   for (const plan::step& step : of.steps) {
-    text += detail::message_of("\n  ", ++number, ". ", step.method);
-    if (!step.loops.empty()) {
-      text += " over " + detail::tuple_text(step.loops.data(), static_cast<int>(step.loops.size()));
+    text += detail::text_from({"\n  ", ++number, ". ", step.method});
+    if (step.rank > 0) {
+      text += detail::text_from({" over ", {step.loops, step.rank}});
     }
-    text += detail::message_of(", ", step.bytes, " bytes: ", step.reason);
+    text += detail::text_from({", ", step.bytes, " bytes: ", step.reason});
   }
   return text;
 }
@@ -58,7 +59,7 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 
 namespace detail {
 
-inline index_t bytes_moved(const loop_nest& nest) {
+[[gnu::cold]] inline index_t bytes_moved(const loop_nest& nest) {
   index_t bytes = nest.size() * nest.destination().size;
   const std::span<operand> sources = nest.sources();
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -81,14 +82,14 @@ inline index_t bytes_moved(const loop_nest& nest) {
   report.copies += action == plan::action::copy ? 1 : 0;
   report.temporaries += action == plan::action::temporary ? 1 : 0;
   report.bytes += action == plan::action::temporary ? 0 : bytes;
-  return report.steps.emplace_back(plan::step{action, method, reason, bytes, {}});
+  return report.steps.emplace_back(plan::step{action, method, reason, bytes, 0, {}});
 }
 
 [[gnu::cold]] inline void note_kernel(plan& report, const char* method, const char* reason,
                                       const loop_nest& nest) {
   plan::step& step = note(report, plan::action::kernel, method, reason, bytes_moved(nest));
   for (int axis = nest.rank - 1; axis >= 0; --axis) {
-    step.loops.push_back(nest.extents[axis]);
+    step.loops[step.rank++] = nest.extents[axis];
   }
 }
 

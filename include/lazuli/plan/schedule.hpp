@@ -51,14 +51,14 @@ inline int bits_that_fit(index_t cells, int wanted) {
 }
 
 // What the patch cannot have down the columns it takes along the rows.
-inline void fit_patch(const loop_nest& nest, tiling& how, int row_bits, int column_bits) {
+LAZULI_OUT_OF_LINE void fit_patch(const loop_nest& nest, tiling& how, int row_bits, int column_bits) {
   const int down = bits_that_fit(cells_along(nest, how, 1), column_bits);
   how.patch_bits[0] = bits_that_fit(cells_along(nest, how, 0), row_bits + column_bits - down);
   how.patch_bits[1] = down;
 }
 
 // Whether one source is another moved by a row, give or take a few elements, as in a stencil.
-inline bool shares_rows(const loop_nest& nest) {
+LAZULI_OUT_OF_LINE bool shares_rows(const loop_nest& nest) {
   for (const operand& a : nest.sources()) {
     for (const operand& b : nest.sources()) {
       const index_t row = magnitude(a.strides[1]) * a.size;
@@ -136,7 +136,7 @@ inline tiling tile_with_elements(const loop_nest& nest, const tile_menu& menu, b
 }
 
 // Takes a simplified nest, and may move one of its outer axes to place 1.
-inline tiling choose_tiling(loop_nest& nest, const tile_menu& menu) {
+LAZULI_OUT_OF_LINE tiling choose_tiling(loop_nest& nest, const tile_menu& menu) {
   const int across = transposed_axis(nest);
   if (across != 0) {
     nest.move_axis(across, 1);

@@ -33,13 +33,13 @@ inline int axis_to_split(const loop_nest& nest, const tiling& how) {
   return few || thread_count(nest, how) <= max_kernel_index ? -1 : longest;
 }
 
-// Calls `launch` on pieces that fit and together cover the nest.
-template <class Launch>
+// Calls `launch(piece, context)` on pieces that fit and together cover the nest.
 // NOLINTNEXTLINE(misc-no-recursion): each level halves an extent
-void for_each_piece(loop_nest nest, const tiling& how, const Launch& launch) {
+LAZULI_OUT_OF_LINE void for_each_piece(loop_nest nest, const tiling& how,
+                                       void (*launch)(const loop_nest&, void*), void* context) {
   const int axis = axis_to_split(nest, how);
   if (axis < 0) {
-    launch(nest);
+    launch(nest, context);
     return;
   }
   // A round cut keeps the second piece as aligned as the first.
@@ -52,10 +52,10 @@ void for_each_piece(loop_nest nest, const tiling& how, const Launch& launch) {
     }
   };
   nest.extents[axis] = cut;
-  detail::for_each_piece(nest, how, launch);
+  for_each_piece(nest, how, launch, context);
   advance(cut);
   nest.extents[axis] = extent - cut;
-  detail::for_each_piece(nest, how, launch);
+  for_each_piece(nest, how, launch, context);
   advance(-cut);
 }
 

@@ -65,7 +65,7 @@ private:
   std::byte* next_ = nullptr;
 };
 
-inline void copy_operand(const statement& work, loop_nest nest, const operand& to,
+[[gnu::cold]] inline void copy_operand(const statement& work, loop_nest nest, const operand& to,
                          const operand& from) {
   operand pair[] = {to, from};
   nest.operands = pair;
@@ -76,7 +76,7 @@ inline void copy_operand(const statement& work, loop_nest nest, const operand& t
   work.copy(nest, work.copier, work.report);
 }
 
-inline void run_from_snapshots(statement& work, index_t bytes) {
+[[gnu::cold]] inline void run_from_snapshots(statement& work, index_t bytes) {
   scratch memory(work, bytes, "a small operand overlaps the destination, so it is copied first");
   for (operand& source : work.nest.sources()) {
     if (is_hazard(work.nest, source)) {
@@ -88,7 +88,7 @@ inline void run_from_snapshots(statement& work, index_t bytes) {
   work.evaluate(work.nest, work.evaluator, work.report);
 }
 
-inline void run_through_temporary(statement& work, index_t bytes) {
+[[gnu::cold]] inline void run_through_temporary(statement& work, index_t bytes) {
   scratch memory(work, bytes, "the right side overlaps the destination, so it is evaluated first");
   const loop_nest nest = work.nest;
   const operand target = nest.destination();
@@ -99,17 +99,17 @@ inline void run_through_temporary(statement& work, index_t bytes) {
 }
 
 // Whatever can fail does so before the destination is written.
-inline void run(statement& work) {
+LAZULI_OUT_OF_LINE void run(statement& work) {
   loop_nest& nest = work.nest;
   if (nest.size() == 0) {
     return;
   }
   simplify(nest);
   if (writes_twice(nest)) {
-    fail<value_error>("cannot write through a view whose elements overlap, such as a broadcast "
+    fail<value_error>({"cannot write through a view whose elements overlap, such as a broadcast "
                       "one: it has extents ",
-                      tuple_text(nest.extents, nest.rank), " with strides ",
-                      tuple_text(nest.destination().strides, nest.rank));
+                      message_part(nest.extents, nest.rank), " with strides ",
+                      message_part(nest.destination().strides, nest.rank)});
   }
 
   index_t hazard_bytes = 0;

@@ -32,7 +32,7 @@ struct tiling {
 };
 
 // How many threads, or patches of threads, cover an axis.
-inline index_t cells_along(const loop_nest& nest, const tiling& how, int axis) {
+LAZULI_OUT_OF_LINE index_t cells_along(const loop_nest& nest, const tiling& how, int axis) {
   index_t cells =
       axis == 0 ? divide_up(nest.extents[0] + how.lead, how.tile.lanes) : nest.extents[axis];
   if (axis == how.repeat_axis) {
@@ -43,7 +43,7 @@ inline index_t cells_along(const loop_nest& nest, const tiling& how, int axis) {
   return axis < 2 ? ((cells - 1) >> how.patch_bits[axis]) + 1 : cells;
 }
 
-inline index_t thread_count(const loop_nest& nest, const tiling& how) {
+LAZULI_OUT_OF_LINE index_t thread_count(const loop_nest& nest, const tiling& how) {
   index_t threads = index_t{1} << (how.patch_bits[0] + how.patch_bits[1]);
   for (int axis = 0; axis < nest.rank; ++axis) {
     threads *= cells_along(nest, how, axis);
@@ -54,7 +54,7 @@ inline index_t thread_count(const loop_nest& nest, const tiling& how) {
 // How a thread reads or writes one run of an operand.
 enum class access : std::int32_t { each, packet, one }; // NOLINT(performance-enum-size): a register
 
-inline access access_to(const loop_nest& nest, const operand& of, int lanes, int lead) {
+LAZULI_OUT_OF_LINE access access_to(const loop_nest& nest, const operand& of, int lanes, int lead) {
   if (of.strides[0] == 0) {
     return access::one;
   }

@@ -44,7 +44,7 @@ private:
   static void* allocate(std::size_t bytes) {
     void* memory = ::operator new(bytes, alignment, std::nothrow);
     if (memory == nullptr) {
-      fail<out_of_memory>("cannot allocate ", bytes, " bytes on the host");
+      fail<out_of_memory>({"cannot allocate ", bytes, " bytes on the host"});
     }
     return memory;
   }

@@ -1,6 +1,7 @@
 // Devices, the stream that work is queued on, and errors from the CUDA runtime.
 #pragma once
 
+#include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 
 #include <cuda_runtime_api.h>
@@ -16,17 +17,17 @@ inline bool succeeded(cudaError_t status) noexcept {
   return status == cudaSuccess;
 }
 
-inline void check_cuda(cudaError_t status, const char* operation) {
+LAZULI_OUT_OF_LINE void check_cuda(cudaError_t status, const char* operation) {
   if (!succeeded(status)) {
-    fail<cuda_error>(operation, " failed: ", cudaGetErrorString(status), " (",
-                     cudaGetErrorName(status), ")");
+    fail<cuda_error>({operation, " failed: ", cudaGetErrorString(status), " (",
+                     cudaGetErrorName(status), ")"});
   }
 }
 
 } // namespace detail
 
 /// The number of CUDA devices: 0 if there is none, or no driver.
-inline int device_count() noexcept {
+LAZULI_OUT_OF_LINE int device_count() noexcept {
   static const int count = [] {
     int found = 0;
     return detail::succeeded(cudaGetDeviceCount(&found)) ? found : 0;
@@ -49,9 +50,9 @@ inline cudaStream_t current_stream() noexcept { return cudaStreamLegacy; }
 /// Makes a device the calling thread's current one until the end of the scope.
 class device_scope {
 public:
-  explicit device_scope(int id) : previous_(current_device()), switched_(id != previous_) {
+  [[gnu::noinline]] explicit device_scope(int id) : previous_(current_device()), switched_(id != previous_) {
     if (id < 0 || id >= device_count()) {
-      detail::fail<value_error>("there is no device ", id, ": the device count is ", device_count());
+      detail::fail<value_error>({"there is no device ", id, ": the device count is ", device_count()});
     }
     if (switched_) {
       detail::check_cuda(cudaSetDevice(id), "cudaSetDevice");

@@ -27,7 +27,7 @@ inline void push_retired(held_owner* held) noexcept {
 }
 
 // Lets go of every retired owner whose work has finished.
-inline void release_owners() noexcept {
+LAZULI_OUT_OF_LINE void release_owners() noexcept {
   held_owner* next = retired_owners.load() == nullptr ? nullptr : retired_owners.exchange(nullptr);
   while (next != nullptr) {
     held_owner* held = std::exchange(next, next->next);

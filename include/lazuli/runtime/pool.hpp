@@ -12,7 +12,7 @@
 
 namespace lazuli::detail {
 
-inline cudaMemPool_t make_pool(int device_id) {
+[[gnu::cold]] inline cudaMemPool_t make_pool(int device_id) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -40,7 +40,7 @@ inline cudaMemPool_t pool_of(int device_id) {
   return pool;
 }
 
-inline void* pool_allocate(std::size_t bytes, int device_id) {
+LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
   const device_scope scope(device_id);
   release_owners();
   if (bytes == 0) {
@@ -59,8 +59,8 @@ inline void* pool_allocate(std::size_t bytes, int device_id) {
     std::size_t total = 0;
     check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
     check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    fail<out_of_memory>("cannot allocate ", bytes, " bytes on device ", device_id, ": ", free,
-                        " of ", total, " bytes are free");
+    fail<out_of_memory>({"cannot allocate ", bytes, " bytes on device ", device_id, ": ", free,
+                        " of ", total, " bytes are free"});
   }
   check_cuda(status, "cudaMallocFromPoolAsync");
   return memory;

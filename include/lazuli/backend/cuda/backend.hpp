@@ -26,13 +26,16 @@ struct backend<device> {
     } else if (how.tile == menu.channels) {
       kernel = kernel_for<T, menu.channels, rank, Operands, Evaluator>();
     }
-    for_each_piece(nest, how, [&](const loop_nest& piece) {
+    auto each = [&](const loop_nest& piece) {
       if (report != nullptr) {
         note_kernel(*report, how.method, how.reason, piece);
       } else {
         launch<rank, Operands>(kernel, piece, how, *static_cast<const Evaluator*>(evaluator));
       }
-    });
+    };
+    for_each_piece(
+        nest, how, [](const loop_nest& piece, void* call) { (*static_cast<decltype(each)*>(call))(piece); },
+        &each);
   }
 };
 

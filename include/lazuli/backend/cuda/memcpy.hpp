@@ -10,7 +10,7 @@
 namespace lazuli::detail {
 
 // A copy that involves the host is complete on return, whether or not its memory is pinned.
-inline void copy_bytes(void* to, const void* from, index_t bytes, cudaMemcpyKind direction,
+LAZULI_OUT_OF_LINE void copy_bytes(void* to, const void* from, index_t bytes, cudaMemcpyKind direction,
                        int device_id, plan* report) {
   if (bytes == 0) {
     return;

@@ -54,7 +54,7 @@ inline void run_on_threads(const host_tiles& tiles, int threads, row_loop loop,
   }
 }
 
-inline void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
+LAZULI_OUT_OF_LINE void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
                         std::span<std::byte*> rows, plan* report) {
   const host_tiles tiles(nest);
   const int threads = threads_for(nest.size());

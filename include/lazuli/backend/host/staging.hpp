@@ -1,6 +1,7 @@
 // Moves a small two-dimensional tile of a strided operand to and from contiguous memory.
 #pragma once
 
+#include <lazuli/base/config.hpp>
 #include <lazuli/expr/operand.hpp>
 
 #include <cstddef>
@@ -27,7 +28,7 @@ void copy_sized_tile(strided_tile to, strided_tile from, index_t width, index_t 
   }
 }
 
-[[gnu::noinline]] inline void copy_tile(strided_tile to, strided_tile from, index_t width,
+LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t width,
                                         index_t height, index_t size) {
   auto* copy = copy_sized_tile<0>;
   switch (size) {

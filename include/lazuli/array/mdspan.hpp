@@ -1,12 +1,14 @@
 // The mdspan that arrays and views hand to a user's kernel.
 #pragma once
 
+#include <lazuli/array/tree.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/layout.hpp>
 
 #include <cuda/std/mdspan>
 
 #include <cstddef>
+#include <utility>
 
 namespace lazuli {
 
@@ -78,8 +80,10 @@ using strided_mdspan =
 
 namespace detail {
 
-template <class T, int Rank>
-strided_mdspan<T, Rank> make_mdspan(T* first, const layout<Rank>& of) {
+template <element T>
+struct mdspan_maker<T> {
+template <int Rank>
+static strided_mdspan<T, Rank> make(T* first, const layout<Rank>& of) {
   using mapping = typename strided_mdspan<T, Rank>::mapping_type;
   const auto extents = [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
     return typename mapping::extents_type(of.shape[Axis]...);
@@ -87,6 +91,7 @@ strided_mdspan<T, Rank> make_mdspan(T* first, const layout<Rank>& of) {
   const index_t lowest = size_of(of.shape) == 0 ? 0 : reach_of(of).low;
   return {first + lowest, mapping(extents, of.strides.begin())};
 }
+};
 
 } // namespace detail
 } // namespace lazuli

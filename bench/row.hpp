@@ -1,0 +1,96 @@
+// A row is one statement written four ways, each a member of a struct that holds the operands and
+// the result `out`: `fused`, `unfused` (a kernel for each operator), `with_thrust` and `by_hand`.
+#pragma once
+
+#include "timing.hpp"
+
+#include <lazuli/core.hpp>
+
+#include <thrust/equal.h>
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace lz = lazuli;
+
+namespace bench {
+
+inline constexpr int elements = 1 << 28;
+inline constexpr int side = 1 << 14;
+inline constexpr int block = 256;
+
+constexpr unsigned blocks_for(int count, int each) {
+  return static_cast<unsigned>((count + each - 1) / each);
+}
+
+__device__ inline int thread_x() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
+
+// Uniform on [0, limit). A device draws less power on constant data, and can then run faster.
+struct noise {
+  std::uint64_t seed;
+  float limit;
+
+  LAZULI_FN float operator()(lz::index_t i) const {
+    std::uint64_t bits = static_cast<std::uint64_t>(i) + (seed << 40);
+    for (int round = 0; round < 3; ++round) {
+      bits = (bits ^ (bits >> 29)) * 0x9E3779B97F4A7C15;
+    }
+    return static_cast<float>(bits >> 40) * 0x1p-24F * limit;
+  }
+};
+
+template <class T, int Rank>
+lz::device_array<T, Rank> random(const lz::shape<Rank>& extents, float limit = 1) {
+  static std::uint64_t seed = 0;
+  lz::device_array<T, Rank> result(extents);
+  reshape(result, -1) = lz::astype<T>(lz::map(noise{++seed, limit}, lz::arange(result.size())));
+  return result;
+}
+
+// Like Lazuli's statements, these do not wait for the device.
+inline auto thrust_policy() { return thrust::cuda::par_nosync.on(lz::current_stream()); }
+
+template <class F>
+void thrust_for_each_index(int count, F body) {
+  thrust::for_each_n(thrust_policy(), thrust::counting_iterator<int>(0), count, body);
+}
+
+template <class T>
+struct within_rounding {
+  __device__ bool operator()(T a, T b) const {
+    const double tolerance = sizeof(T) == 2 ? 4e-3 : (sizeof(T) == 4 ? 1e-5 : 1e-14);
+    return fabs(static_cast<double>(a) - static_cast<double>(b)) <= tolerance;
+  }
+};
+
+// A way that does not give the hand-written kernel's result is an error, not a time.
+template <class Row>
+void time_way(benchmark::State& state, void (Row::*way)()) {
+  Row row;
+  const auto out = reshape(row.out, -1);
+  out = 0;
+  row.by_hand();
+  const auto expected = lz::eval(out);
+  out = 0;
+  time_batches(state, 10, [&] { (row.*way)(); });
+  if (!thrust::equal(thrust::device, out.data(), out.data() + out.size(), expected.data(),
+                     within_rounding<typename decltype(out)::value_type>{})) {
+    state.SkipWithError("the result differs from the hand-written kernel's");
+  }
+}
+
+template <class Row>
+bool add_row(const std::string& name) {
+  for (const auto& named : {std::pair{"/fused", &Row::fused}, std::pair{"/unfused", &Row::unfused},
+                            std::pair{"/thrust", &Row::with_thrust}, std::pair{"/by_hand", &Row::by_hand}}) {
+    add_on_device(name + named.first, 1,
+                  [way = named.second](benchmark::State& state) { time_way(state, way); });
+  }
+  return true;
+}
+
+} // namespace bench

@@ -1,0 +1,7 @@
+# For the project's own programs; users of lazuli::lazuli inherit none of it.
+add_library(lazuli_warnings INTERFACE)
+set(warnings -Wall -Wextra -Wshadow -Wconversion)
+list(JOIN warnings "," through_nvcc)
+target_compile_options(lazuli_warnings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${through_nvcc}>")

@@ -1,0 +1,50 @@
+lazuli_find_dependency(Catch2 VERSION 3.3 CONDA catch2=3.5.4
+                       GIT https://github.com/catchorg/Catch2.git TAG v3.5.4)
+if(DEFINED catch2_SOURCE_DIR)
+  list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
+endif()
+include(Catch)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
+list(FILTER sources EXCLUDE REGEX /compile_errors/)
+add_executable(lazuli_tests ${sources})
+target_include_directories(lazuli_tests PRIVATE .)
+target_link_libraries(lazuli_tests PRIVATE lazuli::lazuli lazuli_warnings Catch2::Catch2)
+
+if(LAZULI_SANITIZE)
+  # As plain C++, the same files hold only their host cases.
+  set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(lazuli_tests PRIVATE ${sanitizers})
+  target_link_options(lazuli_tests PRIVATE ${sanitizers})
+  target_precompile_headers(lazuli_tests PRIVATE support/spaces.hpp)
+endif()
+
+find_package(Python 3.10 COMPONENTS Interpreter)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
+  RESULT_VARIABLE numpy_status OUTPUT_QUIET ERROR_QUIET)
+if(numpy_status EQUAL 0)
+  set(cases ${CMAKE_CURRENT_BINARY_DIR}/numpy_cases)
+  add_custom_command(
+    OUTPUT ${cases}/files/scalar.npy
+    COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/make_cases.py ${cases}
+    DEPENDS numpy/make_cases.py)
+  add_custom_target(lazuli_numpy_cases ALL DEPENDS ${cases}/files/scalar.npy)
+  set(numpy_environment ENVIRONMENT LAZULI_NUMPY_CASES=${cases})
+else()
+  message(STATUS "NumPy 2.3 or later was not found: the tests against it will be skipped")
+endif()
+
+catch_discover_tests(lazuli_tests PROPERTIES SKIP_RETURN_CODE 77 ${numpy_environment})
+
+if(NOT LAZULI_SANITIZE)
+  add_subdirectory(compile_errors)
+  add_subdirectory(manual)
+  add_test(NAME demo COMMAND lazuli_demo WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(numpy_status EQUAL 0)
+    add_test(NAME "demo on NumPy's files"
+             COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_demo.py
+                     $<TARGET_FILE:lazuli_demo>)
+  endif()
+endif()

@@ -1,0 +1,17 @@
+# The C++ blocks of each page, in order, are the body of one program. It runs if there is a GPU.
+foreach(page README.md docs/guide.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  string(REPLACE ";" "<semicolon>" text "${text}")
+  string(REGEX MATCHALL "```cpp\n[^`]*```" blocks "${text}")
+  string(REGEX REPLACE "```(cpp)?;?" "" snippets "${blocks}")
+  string(REPLACE "<semicolon>" ";" snippets "${snippets}")
+  string(REGEX REPLACE "#include[^\n]*" "" snippets "${snippets}")
+
+  get_filename_component(name ${page} NAME_WE)
+  configure_file(page.cu.in ${name}.cu @ONLY)
+  add_executable(lazuli_manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+  target_link_libraries(lazuli_manual_${name} PRIVATE lazuli::lazuli lazuli_warnings)
+  add_test(NAME "the code in ${page} (device)" COMMAND lazuli_manual_${name})
+  set_tests_properties("the code in ${page} (device)" PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

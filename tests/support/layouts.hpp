@@ -1,0 +1,101 @@
+// Random strided layouts, and plain loops over them.
+#pragma once
+
+#include <lazuli/base/layout.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <numeric>
+#include <random>
+#include <vector>
+
+namespace test {
+
+using lazuli::index_t;
+
+class dice {
+public:
+  explicit dice(unsigned seed) : engine_(seed) {}
+
+  index_t between(index_t low, index_t high) {
+    return low + static_cast<index_t>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+  }
+
+  bool one_in(index_t n) { return between(1, n) == 1; }
+
+  template <class Range>
+  void shuffle(Range& items) {
+    std::shuffle(items.begin(), items.end(), engine_);
+  }
+
+private:
+  std::mt19937_64 engine_;
+};
+
+// Extents around the sizes at which schedules change, with at most `limit` elements in all.
+template <int Rank>
+lazuli::shape<Rank> random_shape(dice& roll, index_t limit) {
+  constexpr std::array<index_t, 16> extents{1, 2, 3, 4, 5, 7, 8, 16, 17, 32, 33, 64, 130, 144, 515, 1040};
+  lazuli::shape<Rank> result;
+  const index_t start = roll.between(0, Rank);
+  for (int i = 0; i < Rank; ++i) {
+    index_t extent = extents.at(static_cast<std::size_t>(roll.between(0, std::ssize(extents) - 1)));
+    extent = extent <= limit ? extent : roll.between(1, std::min<index_t>(limit, 4));
+    result[static_cast<int>((start + i) % Rank)] = extent;
+    limit /= extent;
+  }
+  return result;
+}
+
+// A slice of a larger array: perhaps permuted, padded, stepped, flipped or broadcast. It stays
+// within `capacity` elements, which must be at least the shape's size.
+template <int Rank>
+lazuli::detail::layout<Rank> random_layout(dice& roll, const lazuli::shape<Rank>& extents,
+                                           index_t capacity, bool may_broadcast) {
+  for (;;) {
+    std::vector<int> fastest_first(Rank);
+    std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
+    if (roll.one_in(3)) {
+      roll.shuffle(fastest_first);
+    }
+    lazuli::detail::layout<Rank> result{extents, {}, 0};
+    index_t pitch = 1;
+    for (const int axis : fastest_first) {
+      if (may_broadcast && roll.one_in(6)) {
+        continue;
+      }
+      const index_t stride = pitch * (roll.one_in(8) ? roll.between(2, 3) : 1);
+      const bool flipped = roll.one_in(8);
+      result.strides[axis] = flipped ? -stride : stride;
+      result.offset += flipped ? stride * (extents[axis] - 1) : 0;
+      pitch = stride * extents[axis];
+      if (roll.one_in(2)) {
+        pitch += roll.one_in(3) ? roll.between(1, 3) : 16 - pitch % 16;
+      }
+    }
+    if (pitch <= capacity) {
+      const index_t room = roll.one_in(2) ? std::min<index_t>(capacity - pitch, 17) : capacity - pitch;
+      result.offset += roll.one_in(3) ? 0 : roll.between(0, room);
+      return result;
+    }
+  }
+}
+
+// The offset of each element, in C order.
+template <int Rank>
+std::vector<std::size_t> offsets(const lazuli::detail::layout<Rank>& of) {
+  std::vector<index_t> all{of.offset};
+  for (int axis = 0; axis < Rank; ++axis) {
+    std::vector<index_t> deeper;
+    for (const index_t outer : all) {
+      for (index_t i = 0; i < of.shape[axis]; ++i) {
+        deeper.push_back(outer + i * of.strides[axis]);
+      }
+    }
+    all = deeper;
+  }
+  return {all.begin(), all.end()};
+}
+
+} // namespace test
