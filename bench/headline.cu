@@ -8,6 +8,7 @@
 #include <type_traits>
 
 namespace bench {
+namespace {
 
 template <class T>
 struct formula {
@@ -60,7 +61,8 @@ struct headline {
 
   void by_hand() {
     const auto packs = [](vector& v) { return reinterpret_cast<pack<T>*>(v.data()); };
-    headline_kernel<<<Size / pack<T>::size / block, block>>>(packs(out), packs(a), packs(b), packs(x));
+    headline_kernel<<<Size / pack<T>::size / block, block>>>(packs(out), packs(a), packs(b),
+                                                             packs(x));
   }
 };
 
@@ -68,4 +70,5 @@ const bool headline_rows = add_row<headline<float, elements>>("headline") &&
                            add_row<headline<double, elements / 2>>("headline_f64") &&
                            add_row<headline<lz::half, elements>>("headline_f16");
 
+} // namespace
 } // namespace bench

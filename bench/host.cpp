@@ -14,7 +14,7 @@ constexpr lz::index_t block = 32;
 
 struct matrices {
   using matrix = lz::host_array<float, 2>;
-  matrix a = reshape(lz::linspace(0.F, 1.F, side * side), side, side);
+  matrix a = reshape(lz::linspace(0.F, 1.F, side* side), side, side);
   matrix b = a + 1;
   matrix x = a * 3;
   matrix c = a;
@@ -46,7 +46,8 @@ void stencil_fused(matrices& m) {
   constexpr lz::slice inner(1, -1);
   constexpr lz::slice before(lz::_, -2);
   constexpr lz::slice after(2, lz::_);
-  m.c(inner, inner) = 0.2 * (m.a(inner, inner) + m.a(before, inner) + m.a(after, inner) + m.a(inner, before) + m.a(inner, after));
+  m.c(inner, inner) = 0.2 * (m.a(inner, inner) + m.a(before, inner) + m.a(after, inner) +
+                             m.a(inner, before) + m.a(inner, after));
 }
 
 void stencil_loop(matrices& m) {

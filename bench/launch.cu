@@ -58,6 +58,8 @@ const bool added = (bench::add_on_device("launch/fused", batches, launch<true>),
 }
 
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+  std::free(memory);
+}
 // NOLINTEND(*-no-malloc)
 #endif

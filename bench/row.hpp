@@ -85,8 +85,9 @@ void time_way(benchmark::State& state, void (Row::*way)()) {
 
 template <class Row>
 bool add_row(const std::string& name) {
-  for (const auto& named : {std::pair{"/fused", &Row::fused}, std::pair{"/unfused", &Row::unfused},
-                            std::pair{"/thrust", &Row::with_thrust}, std::pair{"/by_hand", &Row::by_hand}}) {
+  for (const auto& named :
+       {std::pair{"/fused", &Row::fused}, std::pair{"/unfused", &Row::unfused},
+        std::pair{"/thrust", &Row::with_thrust}, std::pair{"/by_hand", &Row::by_hand}}) {
     add_on_device(name + named.first, 1,
                   [way = named.second](benchmark::State& state) { time_way(state, way); });
   }

@@ -5,6 +5,7 @@
 #include <thrust/transform.h>
 
 namespace bench {
+namespace {
 
 constexpr lz::slice inner(1, -1);
 constexpr lz::slice before(lz::_, -2);
@@ -47,7 +48,9 @@ struct diff {
                       cuda::std::minus<float>{});
   }
 
-  void by_hand() { diff_kernel<<<blocks_for(elements, block * per_thread), block>>>(out.data(), a.data()); }
+  void by_hand() {
+    diff_kernel<<<blocks_for(elements, block * per_thread), block>>>(out.data(), a.data());
+  }
 };
 
 __device__ inline float five_points(const float* a, int i) {
@@ -67,7 +70,8 @@ struct stencil2d {
   lz::device_array<float, 2> out{a.shape()}, sum{lz::shape{side - 2, side - 2}};
 
   void fused() {
-    out(inner, inner) = 0.2 * (a(inner, inner) + a(before, inner) + a(after, inner) + a(inner, before) + a(inner, after));
+    out(inner, inner) = 0.2 * (a(inner, inner) + a(before, inner) + a(after, inner) +
+                               a(inner, before) + a(inner, after));
   }
 
   void unfused() {
@@ -87,7 +91,8 @@ struct stencil2d {
   }
 
   void by_hand() {
-    stencil2d_kernel<<<dim3(side / block, blocks_for(side - 2, per_thread)), block>>>(out.data(), a.data());
+    stencil2d_kernel<<<dim3(side / block, blocks_for(side - 2, per_thread)), block>>>(out.data(),
+                                                                                      a.data());
   }
 };
 
@@ -95,7 +100,8 @@ constexpr int edge = 640;
 
 __device__ inline float seven_points(const float* a, int i) {
   constexpr int plane = edge * edge;
-  return (a[i] + a[i - plane] + a[i + plane] + a[i - edge] + a[i + edge] + a[i - 1] + a[i + 1]) * (1.F / 7);
+  return (a[i] + a[i - plane] + a[i + plane] + a[i - edge] + a[i + edge] + a[i - 1] + a[i + 1]) *
+         (1.F / 7);
 }
 
 __global__ void stencil3d_kernel(float* c, const float* a) {
@@ -103,7 +109,8 @@ __global__ void stencil3d_kernel(float* c, const float* a) {
   const auto y = static_cast<int>(1 + blockIdx.y * per_thread);
   const auto z = static_cast<int>(1 + blockIdx.z);
   if (x > 0 && x < edge - 1) {
-    store_several(c, (z * edge + y) * edge + x, edge, edge - 1 - y, [&](int i) { return seven_points(a, i); });
+    store_several(c, (z * edge + y) * edge + x, edge, edge - 1 - y,
+                  [&](int i) { return seven_points(a, i); });
   }
 }
 
@@ -112,8 +119,11 @@ struct stencil3d {
   lz::device_array<float, 3> out{a.shape()}, sum{lz::shape{edge - 2, edge - 2, edge - 2}};
 
   void fused() {
-    out(inner, inner, inner) = (a(inner, inner, inner) + a(before, inner, inner) + a(after, inner, inner) +
-         a(inner, before, inner) + a(inner, after, inner) + a(inner, inner, before) + a(inner, inner, after)) * (1.0 / 7);
+    out(inner, inner, inner) =
+        (a(inner, inner, inner) + a(before, inner, inner) + a(after, inner, inner) +
+         a(inner, before, inner) + a(inner, after, inner) + a(inner, inner, before) +
+         a(inner, inner, after)) *
+        (1.0 / 7);
   }
 
   void unfused() {
@@ -136,10 +146,13 @@ struct stencil3d {
 
   void by_hand() {
     constexpr int threads = 128;
-    stencil3d_kernel<<<dim3(edge / threads, blocks_for(edge - 2, per_thread), edge - 2), threads>>>(out.data(), a.data());
+    stencil3d_kernel<<<dim3(edge / threads, blocks_for(edge - 2, per_thread), edge - 2), threads>>>(
+        out.data(), a.data());
   }
 };
 
-const bool stencil_rows = add_row<diff>("diff") && add_row<stencil2d>("stencil2d") && add_row<stencil3d>("stencil3d");
+const bool stencil_rows =
+    add_row<diff>("diff") && add_row<stencil2d>("stencil2d") && add_row<stencil3d>("stencil3d");
 
+} // namespace
 } // namespace bench

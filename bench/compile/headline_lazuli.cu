@@ -1,9 +1,5 @@
-// The headline program with Lazuli. LAZULI_HEADER picks the header whose compile time is measured.
-#ifdef LAZULI_HEADER
-#include LAZULI_HEADER
-#else
+// The headline program with Lazuli.
 #include <lazuli/core.hpp>
-#endif
 
 #include <cstdio>
 #include <vector>

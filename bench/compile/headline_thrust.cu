@@ -6,11 +6,15 @@
 #include <cstdio>
 #include <vector>
 
+namespace {
+
 struct headline {
   __device__ float operator()(const thrust::tuple<float, float, float>& in) const {
     return thrust::get<0>(in) * thrust::get<1>(in) + sinf(thrust::get<2>(in));
   }
 };
+
+} // namespace
 
 int main() {
   const std::vector<float> values(1024, 0.5F);

@@ -88,10 +88,12 @@ LAZULI_TEST("a lower rank broadcasts, and a refused statement changes nothing") 
   lz::array<int, 2, Space> a(2, 3);
   a = lz::arange<int>(3);
   LAZULI_CHECK_VALUES(a, int, 0, 1, 2, 0, 1, 2);
-  LAZULI_CHECK_THROWS(a = lz::arange<int>(4), lz::shape_error, "cannot broadcast shape (4,) to (2, 3)");
+  LAZULI_CHECK_THROWS(a = lz::arange<int>(4), lz::shape_error,
+                      "cannot broadcast shape (4,) to (2, 3)");
   LAZULI_CHECK_THROWS(a(lz::ellipsis) = lz::zeros<int>(3, 3), lz::shape_error, "(3, 3) to (2, 3)");
   LAZULI_CHECK_THROWS(a(slice(0, 1)) += a, lz::shape_error, "(2, 3) to (1, 3)");
-  LAZULI_CHECK_THROWS(a = lz::zeros<int>(1 << 25, 1 << 25), lz::out_of_memory, "4503599627370496 bytes");
+  LAZULI_CHECK_THROWS(a = lz::zeros<int>(1 << 25, 1 << 25), lz::out_of_memory,
+                      "4503599627370496 bytes");
   LAZULI_CHECK_VALUES(a, int, 0, 1, 2, 0, 1, 2);
 
   lz::array<int, 2, Space> unset;

@@ -35,7 +35,8 @@ LAZULI_TEST("integers, newaxis and ellipsis index arrays and expressions alike")
   a(0, 0, 0) = 7;
   a(0, 0, 0) += 1;
   CHECK(lz::item(a(0, 0, 0)) == 8);
-  LAZULI_CHECK_THROWS(a(0, 3, 0), lz::index_error, "index 3 is out of range for axis 1 with extent 3");
+  LAZULI_CHECK_THROWS(a(0, 3, 0), lz::index_error,
+                      "index 3 is out of range for axis 1 with extent 3");
   LAZULI_CHECK_THROWS((a + 1)(-3), lz::index_error, "index -3");
   LAZULI_CHECK_THROWS(a(SIZE_MAX), lz::index_error, "out of range");
 }
@@ -70,7 +71,8 @@ LAZULI_TEST("assigning to a view writes, and rebind does not") {
 LAZULI_TEST("wrap looks at foreign memory, and the overlap rule holds there") {
   lz::array<int, 1, Space> memory = lz::arange<int>(6);
   int* first = memory.data();
-  LAZULI_CHECK_VALUES(lz::wrap<Space>(first + 5, shape{2, 2}, lz::strides{-1, -3}), int, 5, 2, 4, 1);
+  LAZULI_CHECK_VALUES(lz::wrap<Space>(first + 5, shape{2, 2}, lz::strides{-1, -3}), int, 5, 2, 4,
+                      1);
   LAZULI_CHECK_VALUES(lz::wrap<Space>(first, shape{2}, lz::byte_strides{12}), int, 0, 3);
   lz::wrap<Space>(first + 1, shape{5}) = lz::wrap<Space>(first, shape{5});
   LAZULI_CHECK_VALUES(memory, int, 0, 0, 1, 2, 3, 4);

@@ -33,7 +33,8 @@ auto sum_of_shifts(const E& a) {
 
 LAZULI_TEST("no grid limit shows on long thin arrays") {
   constexpr index_t n = index_t{1} << 24;
-  const lz::array<std::uint8_t, 2, Space> wide = reshape(lz::map(residue{}, lz::arange(2 * n)), 2, n);
+  const lz::array<std::uint8_t, 2, Space> wide =
+      reshape(lz::map(residue{}, lz::arange(2 * n)), 2, n);
   const lz::array<std::uint8_t, 2, Space> tall = transpose(wide);
   lz::array<std::uint8_t, 2, Space> again(2, n);
   again = transpose(tall);
@@ -82,14 +83,15 @@ TEST_CASE("more than 2^32 elements (device)", "[device]") {
   const auto flat = reshape(a, -1);
   CHECK(flat(-1).item() == (n - 1) % 251);
   CHECK(flat(index_t{1} << 32).item() == (index_t{1} << 32) % 251);
-  LAZULI_CHECK_VALUES(flat(slice(1, _, index_t{1} << 32)), std::uint8_t, 1, ((1LL << 32) + 1) % 251);
+  LAZULI_CHECK_VALUES(flat(slice(1, _, index_t{1} << 32)), std::uint8_t, 1,
+                      ((1LL << 32) + 1) % 251);
 
   const auto downloaded = lz::to_host(b);
   const std::uint8_t* next = downloaded.data();
   index_t wrong = 0;
   for (index_t row = 0; row < side; ++row) {
     for (index_t value = row % 251, column = 0; column < side; ++column) {
-      wrong += *next++ != value ? 1 : 0;
+      wrong += index_t{*next++} != value ? 1 : 0;
       value += side % 251 - (value + side % 251 >= 251 ? 251 : 0);
     }
   }

@@ -89,8 +89,10 @@ std::set<std::string> check_statements(unsigned seed, int trials) {
   for (int trial = 0; trial < trials; ++trial) {
     const auto extents = test::random_shape<Rank>(roll, max_elements);
     const auto to = test::random_layout(roll, extents, capacity, false);
-    const auto a = roll.one_in(4) ? shifted(roll, to) : test::random_layout(roll, extents, capacity, true);
-    const auto b = roll.one_in(3) ? shifted(roll, a) : test::random_layout(roll, extents, capacity, true);
+    const auto a =
+        roll.one_in(4) ? shifted(roll, to) : test::random_layout(roll, extents, capacity, true);
+    const auto b =
+        roll.one_in(3) ? shifted(roll, a) : test::random_layout(roll, extents, capacity, true);
     auto& a_block = roll.one_in(3) ? first : second;
     block<U, Space>* b_block = &third;
     if constexpr (std::same_as<T, U>) {

@@ -6,7 +6,8 @@
 
 namespace {
 
-using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::uint32_t, std::uint64_t, std::uint8_t;
+using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::uint32_t, std::uint64_t,
+    std::uint8_t;
 using c64 = lz::complex<float>;
 using c128 = lz::complex<double>;
 

@@ -45,9 +45,11 @@ TEST_CASE("reshape keeps the C order of any layout, and refuses only what stride
     }
     const lz::index_t columns = size / rows;
     const auto step_to = [&](lz::index_t i) {
-      return i < size ? static_cast<lz::index_t>(wanted.at(static_cast<std::size_t>(i)) - wanted[0]) : 0;
+      return i < size ? static_cast<lz::index_t>(wanted.at(static_cast<std::size_t>(i)) - wanted[0])
+                      : 0;
     };
-    const lz::detail::layout<2> only{{rows, columns}, {step_to(columns), step_to(1)}, source.offset};
+    const lz::detail::layout<2> only{
+        {rows, columns}, {step_to(columns), step_to(1)}, source.offset};
     if (test::offsets(only) == wanted) {
       ++kept;
       REQUIRE(test::offsets(lz::detail::reshape_layout(source, only.shape)) == wanted);

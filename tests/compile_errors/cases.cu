@@ -8,49 +8,52 @@
 
 namespace lz = lazuli;
 
+// NOLINTBEGIN(misc-use-internal-linkage): an unused function would not be compiled
 struct host_only {
   float operator()(float x) const { return x; }
 };
 
 LAZULI_FN inline float twice(float x) { return 2 * x; }
 
-void misuse([[maybe_unused]] lz::host_array<float>& h, [[maybe_unused]] lz::device_array<float>& d) {
+void misuse([[maybe_unused]] lz::host_array<float>& h,
+            [[maybe_unused]] lz::device_array<float>& d) {
 #if defined(MIXED_OPERANDS) // : move one across with lz::copy
   auto e = h + d;
-#elif defined(MIXED_SIDES) // : write `destination = lz::copy
+#elif defined(MIXED_SIDES)             // : write `destination = lz::copy
   h = d;
-#elif defined(NO_NVCC) // : compile this file with nvcc
+#elif defined(NO_NVCC)                 // : compile this file with nvcc
   d = d + 1;
-#elif defined(NO_SPACE) // : write lz::eval<lz::device>
+#elif defined(NO_SPACE)                // : write lz::eval<lz::device>
   auto a = lz::eval(lz::ones(3));
-#elif defined(FLOAT_TO_INT) // : convert the right side with lz::astype
+#elif defined(FLOAT_TO_INT)            // : convert the right side with lz::astype
   lz::host_array<int> i = h;
-#elif defined(COMPLEX_TO_REAL) // : convert the right side with lz::astype
+#elif defined(COMPLEX_TO_REAL)         // : convert the right side with lz::astype
   h += lz::complex<float>(0, 1);
-#elif defined(UINT64_WITH_SIGNED) // : no integer type holds both
+#elif defined(UINT64_WITH_SIGNED)      // : no integer type holds both
   auto e = lz::ones<std::uint64_t>(1) + lz::ones<int>(1);
-#elif defined(ORDERED_COMPLEX) // : needs real numbers
+#elif defined(ORDERED_COMPLEX)         // : needs real numbers
   auto e = lz::ones<lz::complex<float>>(1) < 1;
-#elif defined(FLOAT_BITS) // : needs integers or bools
+#elif defined(FLOAT_BITS)              // : needs integers or bools
   auto e = h & 1;
-#elif defined(HIGHER_RANK) // : higher rank than the destination
+#elif defined(HIGHER_RANK)             // : higher rank than the destination
   h = lz::ones<float>(2, 2);
-#elif defined(TOO_MANY_INDICES) // : more indices than the array has axes
+#elif defined(TOO_MANY_INDICES)        // : more indices than the array has axes
   h(0, 0);
-#elif defined(BRACED_EXTENTS) // : give extents in parentheses
+#elif defined(BRACED_EXTENTS)          // : give extents in parentheses
   lz::host_array<int, 2> a{3, 4};
-#elif defined(SWAPPED_VIEWS) // : v.rebind
+#elif defined(SWAPPED_VIEWS)           // : v.rebind
   lz::host_view<float> v = h, w = h;
   std::swap(v, w);
-#elif defined(WRITTEN_BROADCAST) // : or a broadcast view
+#elif defined(WRITTEN_BROADCAST)       // : or a broadcast view
   broadcast_to(h, lz::shape{2, 2}) = 1;
-#elif defined(ITEM_OF_MANY) // : needs rank 0
+#elif defined(ITEM_OF_MANY)            // : needs rank 0
   auto x = h.item();
-#elif defined(DEVICE_HOST_FUNCTION) // : calling a __host__ function
+#elif defined(DEVICE_HOST_FUNCTION)    // : calling a __host__ function
   d = lz::map(host_only{}, d);
 #elif defined(DEVICE_FUNCTION_POINTER) // : write lz::map<function>
   d = lz::map(twice, d);
-#elif defined(DEVICE_LAMBDA) // : mark the lambda LAZULI_FN
+#elif defined(DEVICE_LAMBDA)           // : mark the lambda LAZULI_FN
   auto e = lz::map([] __device__(float x) { return x; }, d);
 #endif
 }
+// NOLINTEND(misc-use-internal-linkage)

@@ -69,7 +69,8 @@ TEST_CASE("a header with bytes changed at random loads or is refused") {
   int refused = 0;
   for (int trial = 0; trial < 2000; ++trial) {
     std::string bytes = npy("<f4", "(1, 2)", "12345678");
-    bytes.at(static_cast<std::size_t>(roll.between(6, 65))) = static_cast<char>(roll.between(0, 127));
+    bytes.at(static_cast<std::size_t>(roll.between(6, 65))) =
+        static_cast<char>(roll.between(0, 127));
     try {
       const auto loaded = parse<double, 2>(bytes);
       CHECK(loaded.size() <= 8);

@@ -129,7 +129,20 @@ def printed_values(dtype, shape):
 
 
 def write_texts(folder):
-    shapes = [(), (), (), (3,), (30,), (1001,), (0,), (2, 3), (3, 20), (200, 6), (2, 2, 3), (7, 9, 20)]
+    shapes = [
+        (),
+        (),
+        (),
+        (3,),
+        (30,),
+        (1001,),
+        (0,),
+        (2, 3),
+        (3, 20),
+        (200, 6),
+        (2, 2, 3),
+        (7, 9, 20),
+    ]
     for dtype in map(np.dtype, "? i1 i8 f2 f4 f8 c8".split()):
         for number, shape in enumerate(shapes * 8):
             values = printed_values(dtype, shape)
@@ -140,7 +153,11 @@ def write_texts(folder):
 
 def main():
     np.seterr(all="ignore")
-    for name, write in [("functions", write_functions), ("files", write_files), ("texts", write_texts)]:
+    for name, write in [
+        ("functions", write_functions),
+        ("files", write_files),
+        ("texts", write_texts),
+    ]:
         folder = Path(sys.argv[1]) / name
         folder.mkdir(parents=True, exist_ok=True)
         write(folder)

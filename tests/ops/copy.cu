@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-using lz::_, lz::slice, lz::shape;
+using lz::shape;
 
 namespace {
 
@@ -57,7 +57,8 @@ LAZULI_TEST("containers copy in and out, in C order") {
   lz::copy(std::span(values).first(3), columns(1) * 2);
   CHECK(values == std::vector{8, 10, 12, 0, 0, 0});
 
-  LAZULI_CHECK_THROWS(columns = lz::copy(std::vector{1}), lz::shape_error, "size 1 and shape (2, 3)");
+  LAZULI_CHECK_THROWS(columns = lz::copy(std::vector{1}), lz::shape_error,
+                      "size 1 and shape (2, 3)");
   LAZULI_CHECK_THROWS(lz::copy(out, columns(0)), lz::shape_error, "size 6 and shape (3,)");
   CHECK(lz::eval<Space>(lz::copy(std::vector<int>{})).size() == 0);
 }

@@ -22,7 +22,8 @@ LAZULI_TEST("arange") {
   const auto on = [](const auto& e) { return lz::eval<Space>(e); };
   LAZULI_CHECK_VALUES(on(lz::arange(3)), int64_t, 0, 1, 2);
   LAZULI_CHECK_VALUES(on(lz::arange(5, -2, -3)), int64_t, 5, 2, -1);
-  LAZULI_CHECK_VALUES(on(lz::arange(INT64_MIN, INT64_MAX, INT64_MAX)), int64_t, INT64_MIN, -1, INT64_MAX - 1);
+  LAZULI_CHECK_VALUES(on(lz::arange(INT64_MIN, INT64_MAX, INT64_MAX)), int64_t, INT64_MIN, -1,
+                      INT64_MAX - 1);
   LAZULI_CHECK_VALUES(on(lz::arange(10)(slice(_, 2, -4))), int64_t, 9, 5);
   LAZULI_CHECK_VALUES(on(lz::arange(0.F, 1.F, 0.25F)), float, 0, 0.25, 0.5, 0.75);
   LAZULI_CHECK_VALUES(on(lz::arange<float>(1 << 25)(slice(-2, -1))), float, 33554430);

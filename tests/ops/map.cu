@@ -12,21 +12,25 @@ struct point {
 
 struct scaled_point {
   float scale;
-  LAZULI_FN point operator()(int x, float y) const { return {scale * static_cast<float>(x), scale * y}; }
+  LAZULI_FN point operator()(int x, float y) const {
+    return {scale * static_cast<float>(x), scale * y};
+  }
 };
 
 LAZULI_FN float squared_length(point p) { return p.x * p.x + p.y * p.y; }
 
-} // namespace
-
-// nvcc allows a LAZULI_FN lambda only in a function with linkage and a declared return type.
+// nvcc allows a LAZULI_FN lambda only in a function with a declared return type.
 template <class Space>
-lz::array<double, 1, Space> with_lambdas(const lz::array<float, 1, Space>& x, char offset, double factor) {
-  const auto shifted = lz::map([=] LAZULI_FN(float v) { return v + static_cast<float>(offset); }, x);
+lz::array<double, 1, Space> with_lambdas(const lz::array<float, 1, Space>& x, char offset,
+                                         double factor) {
+  const auto shifted =
+      lz::map([=] LAZULI_FN(float v) { return v + static_cast<float>(offset); }, x);
   const auto scaled = lz::map([=] LAZULI_FN(float v) { return v * factor; }, x);
   const auto negated = lz::map([] LAZULI_FN(float v) { return -v; }, x);
   return (shifted + 100) * 2 + scaled + negated * 1000;
 }
+
+} // namespace
 
 LAZULI_TEST("map calls function objects and plain functions, and carries structs") {
   const lz::array<int, 2, Space> x{{3}, {0}};

@@ -31,8 +31,10 @@ TEST_CASE("the overlap tests agree with listing every element") {
     const auto read = test::offsets(from);
     const std::set<std::size_t> distinct(written.begin(), written.end());
 
-    detail::operand table[] = {detail::memory_operand(memory.data() + to.offset, to),
-                               detail::memory_operand(memory.data() + from.offset, from)};
+    detail::operand table[2];
+    detail::operand* next = table;
+    detail::add_operand(next, to, memory.data(), sizeof(float));
+    detail::add_operand(next, from, memory.data(), sizeof(float));
     auto nest = detail::make_nest(extents, table);
     detail::simplify(nest);
     REQUIRE(detail::writes_twice(nest) == (distinct.size() < written.size()));

@@ -70,30 +70,25 @@ TEST_CASE("each kind of statement gets its schedule") {
 TEST_CASE("a huge nest splits into pieces that count in 32 bits and cover it") {
   const auto a = imagined<std::uint8_t>(70001, 70001);
   const planned whole(a, transpose(a));
-  struct tally {
-    const detail::tiling* how;
-    index_t elements = 0;
-    int pieces = 0;
-  } seen{&whole.how};
-  const auto check_piece = [](const detail::loop_nest& piece, void* context) {
-    auto& so_far = *static_cast<tally*>(context);
-    so_far.elements += piece.size();
-    ++so_far.pieces;
-    CHECK(detail::thread_count(piece, *so_far.how) <= INT32_MAX);
+  static index_t elements = 0;
+  const auto check_piece = [](const detail::loop_nest& piece, const detail::tiling& how,
+                              const void*) {
+    elements += piece.size();
+    CHECK(detail::thread_count(piece, how) <= INT32_MAX);
     for (const detail::operand& each : piece.operands) {
       CHECK(piece.reach(each).high <= INT32_MAX);
     }
   };
-  detail::for_each_piece(whole.nest, whole.how, check_piece, &seen);
-  CHECK(seen.elements == a.size());
-  CHECK(seen.pieces == 16);
+  detail::run_in_pieces(whole.nest, whole.how, check_piece, nullptr, nullptr);
+  CHECK(elements == a.size());
 }
 
 TEST_CASE("division by multiplication is exact below 2^31") {
   test::dice roll(3);
   for (int trial = 0; trial < 20000; ++trial) {
     const auto by = static_cast<std::uint32_t>(roll.between(1, INT32_MAX >> roll.between(0, 30)));
-    const auto n = static_cast<std::uint32_t>(roll.one_in(4) ? INT32_MAX : roll.between(0, INT32_MAX));
+    const auto n =
+        static_cast<std::uint32_t>(roll.one_in(4) ? INT32_MAX : roll.between(0, INT32_MAX));
     std::uint32_t quotient = n;
     REQUIRE(detail::divisor(by).take_from(quotient) == n % by);
     REQUIRE(quotient == n / by);

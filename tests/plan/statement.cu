@@ -37,8 +37,8 @@ LAZULI_TEST("only a real hazard costs a temporary, and the smaller one is chosen
   const lz::plan row = explain(a, a - a(0, _));
   CHECK(row.kernels == 2);
   CHECK(row.temporaries == 1);
-  CHECK(row.steps.front().bytes == 64 * 4);
-  CHECK(explain(a, transpose(a)).steps.front().bytes == 64 * 64 * 4);
+  CHECK(row.steps.front().bytes == 256);
+  CHECK(explain(a, transpose(a)).steps.front().bytes == 16384);
 }
 
 LAZULI_TEST("views of different types on one block overlap safely") {
@@ -69,8 +69,9 @@ LAZULI_TEST("explain counts the work and does none of it") {
   CHECK(fused.temporaries == 0);
   CHECK(fused.bytes == 8000);
   CHECK(c.size() == 0);
-  CHECK_THAT(to_string(fused), Catch::Matchers::StartsWith("1 kernel, 0 copies, 0 temporaries, 8000 bytes") &&
-                                   Catch::Matchers::ContainsSubstring("over (1000,)"));
+  CHECK_THAT(to_string(fused),
+             Catch::Matchers::StartsWith("1 kernel, 0 copies, 0 temporaries, 8000 bytes") &&
+                 Catch::Matchers::ContainsSubstring("over (1000,)"));
 
   c = lz::arange<int>(3);
   CHECK(explain(c, flip(c)).kernels == 2);

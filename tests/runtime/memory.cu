@@ -14,7 +14,8 @@ lz::device_array<float> at_namespace_scope; // NOLINT(*-avoid-non-const-global-v
 
 TEST_CASE("without a device, the device count is 0 and allocating says why") {
   if (lz::device_count() > 0) {
-    LAZULI_CHECK_THROWS(lz::device_scope(lz::device_count()), lz::value_error, "there is no device");
+    LAZULI_CHECK_THROWS(lz::device_scope(lz::device_count()), lz::value_error,
+                        "there is no device");
   } else {
     LAZULI_CHECK_THROWS(lz::device_array<float>(4), lz::cuda_error, "finding a CUDA device failed");
     CHECK_NOTHROW(lz::synchronize());

@@ -36,7 +36,8 @@ private:
 // Extents around the sizes at which schedules change, with at most `limit` elements in all.
 template <int Rank>
 lazuli::shape<Rank> random_shape(dice& roll, index_t limit) {
-  constexpr std::array<index_t, 16> extents{1, 2, 3, 4, 5, 7, 8, 16, 17, 32, 33, 64, 130, 144, 515, 1040};
+  constexpr std::array<index_t, 16> extents{1,  2,  3,  4,  5,   7,   8,   16,
+                                            17, 32, 33, 64, 130, 144, 515, 1040};
   lazuli::shape<Rank> result;
   const index_t start = roll.between(0, Rank);
   for (int i = 0; i < Rank; ++i) {
@@ -48,34 +49,41 @@ lazuli::shape<Rank> random_shape(dice& roll, index_t limit) {
   return result;
 }
 
-// A slice of a larger array: perhaps permuted, padded, stepped, flipped or broadcast. It stays
-// within `capacity` elements, which must be at least the shape's size.
+// A slice of a larger array: perhaps permuted, padded, stepped, flipped or broadcast. Returns the
+// size of that array.
+template <int Rank>
+index_t choose_strides(dice& roll, lazuli::detail::layout<Rank>& of, bool may_broadcast) {
+  std::vector<int> fastest_first(Rank);
+  std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
+  if (roll.one_in(3)) {
+    roll.shuffle(fastest_first);
+  }
+  index_t pitch = 1;
+  for (const int axis : fastest_first) {
+    if (may_broadcast && roll.one_in(6)) {
+      continue;
+    }
+    const index_t stride = pitch * (roll.one_in(8) ? roll.between(2, 3) : 1);
+    const bool flipped = roll.one_in(8);
+    of.strides[axis] = flipped ? -stride : stride;
+    of.offset += flipped ? stride * (of.shape[axis] - 1) : 0;
+    pitch = stride * of.shape[axis];
+    if (roll.one_in(2)) {
+      pitch += roll.one_in(3) ? roll.between(1, 3) : 16 - pitch % 16;
+    }
+  }
+  return pitch;
+}
+
+// Such a slice, somewhere within `capacity` elements, which must be at least the shape's size.
 template <int Rank>
 lazuli::detail::layout<Rank> random_layout(dice& roll, const lazuli::shape<Rank>& extents,
                                            index_t capacity, bool may_broadcast) {
   for (;;) {
-    std::vector<int> fastest_first(Rank);
-    std::iota(fastest_first.rbegin(), fastest_first.rend(), 0);
-    if (roll.one_in(3)) {
-      roll.shuffle(fastest_first);
-    }
     lazuli::detail::layout<Rank> result{extents, {}, 0};
-    index_t pitch = 1;
-    for (const int axis : fastest_first) {
-      if (may_broadcast && roll.one_in(6)) {
-        continue;
-      }
-      const index_t stride = pitch * (roll.one_in(8) ? roll.between(2, 3) : 1);
-      const bool flipped = roll.one_in(8);
-      result.strides[axis] = flipped ? -stride : stride;
-      result.offset += flipped ? stride * (extents[axis] - 1) : 0;
-      pitch = stride * extents[axis];
-      if (roll.one_in(2)) {
-        pitch += roll.one_in(3) ? roll.between(1, 3) : 16 - pitch % 16;
-      }
-    }
-    if (pitch <= capacity) {
-      const index_t room = roll.one_in(2) ? std::min<index_t>(capacity - pitch, 17) : capacity - pitch;
+    const index_t spare = capacity - choose_strides(roll, result, may_broadcast);
+    if (spare >= 0) {
+      const index_t room = roll.one_in(2) ? std::min<index_t>(spare, 17) : spare;
       result.offset += roll.one_in(3) ? 0 : roll.between(0, room);
       return result;
     }

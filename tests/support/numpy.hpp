@@ -45,7 +45,8 @@ std::vector<wide> widened(const std::vector<T>& values) {
 }
 
 // Real NaNs, infinities and the signs of zeros must match; of complex ones, only that they occur.
-inline bool agrees(wide got, wide wanted, long double tolerance, long double tiny, bool is_complex) {
+inline bool agrees(wide got, wide wanted, long double tolerance, long double tiny,
+                   bool is_complex) {
   if (!std::isfinite(std::abs(wanted))) {
     return is_complex ? !std::isfinite(std::abs(got))
                       : got == wanted || (std::isnan(got.real()) && std::isnan(wanted.real()));

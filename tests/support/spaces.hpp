@@ -37,23 +37,29 @@ inline constexpr bool holds = std::same_as<typename std::remove_cvref_t<E>::valu
 
 } // namespace test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot take them
 #ifdef __CUDACC__
 #define LAZULI_ON_DEVICE(name, body)                                                               \
   TEST_CASE(name " (device)", "[device]") {                                                        \
     test::need_gpu();                                                                              \
-    body<lz::device>();                                                                            \
+    body<lz::device>::run();                                                                       \
   }
 #else
 #define LAZULI_ON_DEVICE(name, body)
 #endif
 
 #define LAZULI_TEST_AS(name, body)                                                                 \
+  namespace {                                                                                      \
   template <class Space>                                                                           \
-  static void body();                                                                              \
-  TEST_CASE(name " (host)", "[host]") { body<lz::host>(); }                                        \
+  struct body {                                                                                    \
+    static void run();                                                                             \
+  };                                                                                               \
+  }                                                                                                \
+  TEST_CASE(name " (host)", "[host]") { body<lz::host>::run(); }                                   \
   LAZULI_ON_DEVICE(name, body)                                                                     \
   template <class Space>                                                                           \
-  static void body()
+  void body<Space>::run()
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define LAZULI_PASTE_NOW(a, b) a##b
 #define LAZULI_PASTE(a, b) LAZULI_PASTE_NOW(a, b)

@@ -71,7 +71,8 @@ public:
 
   /// Views of `other` follow the storage; `other` is left as if default-constructed.
   array(array&& other) noexcept
-      : array::strided(std::exchange(other.node_, {})), order_(other.order_) {}
+      : array::strided(std::exchange(other.node_, {})),
+        order_(std::exchange(other.order_, order::c)) {}
 
   ~array() = default;
 
@@ -94,10 +95,10 @@ public:
 
   /// Takes the storage of `other`, unless that would detach views of an array that keeps its shape,
   /// or change its order or device. Then it copies.
-  // NOLINTNEXTLINE(*-noexcept-move-*): the copy can throw
+  // NOLINTNEXTLINE(*-noexcept-move-*, *-exception-escape): the copy can throw
   LAZULI_PER_COMPILER array& operator=(array&& other) {
     const bool fresh = !this->node_.storage;
-    const bool watched = this->node_.storage.use_count() > 1 && this->shape() == other.shape();
+    const bool watched = this->node_.storage.is_shared() && this->shape() == other.shape();
     const bool alike = (Rank < 2 || order_ == other.order_) && this->device() == other.device();
     if (fresh || (alike && !watched)) {
       this->node_ = std::exchange(other.node_, {});
@@ -119,7 +120,9 @@ public:
 
   /// The elements, in a form that a kernel can take by value.
   [[nodiscard]] auto mdspan() { return detail::mdspan_maker<T>::make(data(), this->node_.layout); }
-  [[nodiscard]] auto mdspan() const { return detail::mdspan_maker<const T>::make(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() const {
+    return detail::mdspan_maker<const T>::make(data(), this->node_.layout);
+  }
 
 private:
   // Evaluates into the present storage, or else returns new storage that holds the result.
@@ -129,16 +132,17 @@ private:
     if constexpr (detail::rank_of<decltype(node)> == Rank) {
       if (!this->node_.storage || this->shape() != node.shape()) {
         const auto dense = detail::dense_layout(node.shape(), order_);
-        const int id = this->node_.storage || detail::is_copy<E> ? this->device()
-                                                                 : detail::device_of(node);
+        const int id =
+            this->node_.storage || detail::is_copy<E> ? this->device() : detail::device_of(node);
         leaf_type fresh = report == nullptr ? detail::allocate_leaf<T, Space>(dense, id)
-                                            : leaf_type{nullptr, nullptr, dense};
+                                            : leaf_type{{}, nullptr, dense};
         detail::write(fresh, source, report);
         return fresh;
       }
     } else if (!this->node_.storage) {
       detail::fail<shape_error>({"a default-constructed array of rank ", Rank,
-                                " cannot take its shape from a right side of shape ", node.shape()});
+                                 " cannot take its shape from a right side of shape ",
+                                 node.shape()});
     }
     detail::write(this->node_, source, report);
     return {};

@@ -53,14 +53,7 @@ void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report
                    device_id,
                    report};
 
-    if constexpr (std::same_as<Space, device>) {
-      if (report == nullptr && target.size() > 0) {
-        const device_scope scope(device_id);
-        run(work);
-        return;
-      }
-    }
-    run(work);
+    backend<Space>::submit(work);
   }
 }
 
@@ -72,7 +65,7 @@ leaf<T, Rank, Space> stage(const layout<Rank>& dense, int device_id, plan* repor
     return allocate_leaf<T, Space>(dense, device_id);
   }
   note_temporary(*report, reason, size_of(dense.shape) * index_t{sizeof(T)});
-  return {nullptr, nullptr, {dense.shape, dense.strides, 0}};
+  return {{}, nullptr, {dense.shape, dense.strides, 0}};
 }
 
 } // namespace lazuli::detail

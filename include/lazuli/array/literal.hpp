@@ -39,8 +39,8 @@ template <int Axis, class List, int Rank, class T>
 void flatten_list(const List& list, const shape<Rank>& extents, T*& out) {
   const index_t expected = Rank == 0 ? 1 : extents[Axis];
   if (static_cast<index_t>(list.size()) != expected) {
-    fail<shape_error>({"a list of length ", list.size(), " does not fit axis ", Axis, " of shape ",
-                      extents});
+    fail<shape_error>(
+        {"a list of length ", list.size(), " does not fit axis ", Axis, " of shape ", extents});
   }
   for (const auto& item : list) {
     if constexpr (Axis + 1 < Rank) {

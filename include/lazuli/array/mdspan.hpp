@@ -46,7 +46,9 @@ struct layout_signed_stride {
     }
 
     [[nodiscard]] LAZULI_FN constexpr const Extents& extents() const { return extents_; }
-    [[nodiscard]] LAZULI_FN constexpr index_type stride(rank_type axis) const { return strides_[axis]; }
+    [[nodiscard]] LAZULI_FN constexpr index_type stride(rank_type axis) const {
+      return strides_[axis];
+    }
     [[nodiscard]] LAZULI_FN constexpr index_type required_span_size() const { return span_; }
 
     LAZULI_FN static constexpr bool is_always_unique() { return false; }
@@ -82,15 +84,15 @@ namespace detail {
 
 template <element T>
 struct mdspan_maker<T> {
-template <int Rank>
-static strided_mdspan<T, Rank> make(T* first, const layout<Rank>& of) {
-  using mapping = typename strided_mdspan<T, Rank>::mapping_type;
-  const auto extents = [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
-    return typename mapping::extents_type(of.shape[Axis]...);
-  }(std::make_integer_sequence<int, Rank>{});
-  const index_t lowest = size_of(of.shape) == 0 ? 0 : reach_of(of).low;
-  return {first + lowest, mapping(extents, of.strides.begin())};
-}
+  template <int Rank>
+  static strided_mdspan<T, Rank> make(T* first, const layout<Rank>& of) {
+    using mapping = typename strided_mdspan<T, Rank>::mapping_type;
+    const auto extents = [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+      return typename mapping::extents_type(of.shape[Axis]...);
+    }(std::make_integer_sequence<int, Rank>{});
+    const index_t lowest = size_of(of.shape) == 0 ? 0 : reach_of(of).low;
+    return {first + lowest, mapping(extents, of.strides.begin())};
+  }
 };
 
 } // namespace detail

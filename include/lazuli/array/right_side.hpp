@@ -57,8 +57,8 @@ decltype(auto) tree_of(const E& source) {
 template <class T, int Rank>
 leaf<T, Rank, host> unflatten(const leaf<T, 1, host>& container, const shape<Rank>& extents) {
   if (container.size() != size_of(extents)) {
-    fail<shape_error>({"cannot copy between a container of size ", container.size(), " and shape ",
-                      extents});
+    fail<shape_error>(
+        {"cannot copy between a container of size ", container.size(), " and shape ", extents});
   }
   return container.with_layout(dense_layout(extents));
 }

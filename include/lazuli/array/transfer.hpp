@@ -18,7 +18,8 @@ template <class T, int Rank, class Space, class Node>
 bool is_block_copy(const leaf<T, Rank, Space>& target, const Node& source) {
   using U = typename Node::value_type;
   if constexpr (is_leaf<Node> && Node::rank == Rank &&
-                (std::same_as<T, U> || (complex_number<T> && std::same_as<compute_t<T>, compute_t<U>>))) {
+                (std::same_as<T, U> ||
+                 (complex_number<T> && std::same_as<compute_t<T>, compute_t<U>>))) {
     return is_dense(target.layout) && same_steps(target.layout, source.layout);
   } else {
     return false;
@@ -61,8 +62,9 @@ LAZULI_PER_COMPILER void upload(const leaf<T, Rank, device>& target, const Node&
       }
     }
   }
-  const auto packed = stage<T, host>(is_dense(target.layout) ? target.layout : dense_layout(target.shape()), no_device,
-                                     report, "the source is first laid out as one block");
+  const auto packed =
+      stage<T, host>(is_dense(target.layout) ? target.layout : dense_layout(target.shape()),
+                     no_device, report, "the source is first laid out as one block");
   detail::assign(packed, source, report);
   detail::upload_block(target, packed, report);
 }
@@ -146,7 +148,8 @@ LAZULI_PER_COMPILER void copy_between_devices(const leaf<T, Rank, device>& targe
 template <class T, int Rank, class Space, class Node>
 LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node& source,
                                   plan* report = nullptr) {
-  static_assert(Node::rank <= Rank, "lazuli: the right side has a higher rank than the destination");
+  static_assert(Node::rank <= Rank,
+                "lazuli: the right side has a higher rank than the destination");
   if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {
     check_broadcast(source.shape(), target.shape());
     if (target.size() == 0) {

@@ -35,7 +35,7 @@ typename Node::value_type read_item(const Node& node) {
     copy_bytes(&result.value, node.data(), sizeof(T), cudaMemcpyDeviceToHost, node.device_id(),
                nullptr);
   } else if constexpr (std::same_as<space, host>) {
-    detail::assign(leaf<T, 0, host>{nullptr, &result.value, {}}, node);
+    detail::assign(leaf<T, 0, host>{{}, &result.value, {}}, node);
   } else {
     const auto value = allocate_leaf<T, device>(layout<0>{}, detail::device_of(node));
     detail::assign(value, node);

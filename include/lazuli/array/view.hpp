@@ -60,7 +60,9 @@ public:
   [[nodiscard]] T* data() const { return this->node_.data(); }
 
   /// The elements, in a form that a kernel can take by value.
-  [[nodiscard]] auto mdspan() const { return detail::mdspan_maker<T>::make(data(), this->node_.layout); }
+  [[nodiscard]] auto mdspan() const {
+    return detail::mdspan_maker<T>::make(data(), this->node_.layout);
+  }
 
 private:
   view(detail::inside /*key*/, leaf_type node) : view::strided(std::move(node)) {}

@@ -23,8 +23,8 @@ void check_reach(const layout<Rank>& of, index_t element_size) {
   for (int axis = 0; axis < Rank; ++axis) {
     const index_t steps = of.shape[axis] - 1;
     if (steps > 0 && (of.strides[axis] > room / steps || of.strides[axis] < -(room / steps))) {
-      fail<value_error>({"wrap: shape ", of.shape, " with strides ", of.strides,
-                        " reaches beyond any memory"});
+      fail<value_error>(
+          {"wrap: shape ", of.shape, " with strides ", of.strides, " reaches beyond any memory"});
     }
     room -= steps > 0 ? steps * magnitude(of.strides[axis]) : 0;
   }
@@ -35,7 +35,7 @@ inline int device_holding(const void* pointer) {
   check_cuda(cudaPointerGetAttributes(&found, pointer), "wrap: cudaPointerGetAttributes");
   if (found.type == cudaMemoryTypeUnregistered || found.devicePointer != pointer) {
     fail<value_error>({"wrap<device>: the device cannot use this pointer; for host memory, use "
-                      "wrap<host> and lz::copy"});
+                       "wrap<host> and lz::copy"});
   }
   return found.device;
 }
@@ -55,8 +55,8 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const strides<Ra
     detail::fail<value_error>({"wrap: a null pointer cannot hold shape ", extents});
   }
   if (reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0) {
-    detail::fail<value_error>({"wrap: the pointer is not aligned to the ", alignof(T),
-                              " bytes that its type needs"});
+    detail::fail<value_error>(
+        {"wrap: the pointer is not aligned to the ", alignof(T), " bytes that its type needs"});
   }
   int id = detail::no_device;
   if constexpr (std::same_as<Space, device>) {
@@ -64,8 +64,8 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const strides<Ra
   }
   using U = std::remove_const_t<T>;
   return detail::inside::make<view<T, Rank, Space>>(detail::leaf<U, Rank, Space>{
-      std::make_shared<detail::wrapped_buffer<Space>>(std::move(owner), id), const_cast<U*>(first),
-      where});
+      detail::shared_buffer(new detail::wrapped_buffer<Space>(std::move(owner), id)),
+      const_cast<U*>(first), where});
 }
 
 /// The same with strides in bytes, which must be whole elements.
@@ -76,8 +76,8 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const byte_strid
   strides<Rank> steps;
   for (int axis = 0; axis < Rank; ++axis) {
     if (extents[axis] > 1 && bytes[axis] % size != 0) {
-      detail::fail<value_error>({"wrap: byte strides ", bytes,
-                                " are not multiples of the element size, ", size});
+      detail::fail<value_error>(
+          {"wrap: byte strides ", bytes, " are not multiples of the element size, ", size});
     }
     steps[axis] = bytes[axis] / size;
   }
@@ -88,7 +88,8 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const byte_strid
 template <memory_space Space, element T, int Rank>
 view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents,
                           std::shared_ptr<const void> owner = nullptr) {
-  return lazuli::wrap<Space>(first, extents, detail::dense_layout(extents).strides, std::move(owner));
+  return lazuli::wrap<Space>(first, extents, detail::dense_layout(extents).strides,
+                             std::move(owner));
 }
 
 } // namespace lazuli

@@ -85,7 +85,8 @@ namespace detail {
 // Returns the index counted from the front.
 inline index_t check_index(index_t index, int axis, index_t extent) {
   if (index < -extent || index >= extent) {
-    fail<index_error>({"index ", index, " is out of range for axis ", axis, " with extent ", extent});
+    fail<index_error>(
+        {"index ", index, " is out of range for axis ", axis, " with extent ", extent});
   }
   return index < 0 ? index + extent : index;
 }

@@ -17,6 +17,7 @@ template <class Indices, class... T>
 struct indexed_pack;
 
 template <std::size_t... I, class... T>
+// NOLINTNEXTLINE(misc-multiple-inheritance)
 struct indexed_pack<std::index_sequence<I...>, T...> : pack_item<I, T>... {};
 
 // Written `pack<A, B>{{a}, {b}}`, which evaluates a before b.

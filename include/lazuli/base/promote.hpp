@@ -58,7 +58,7 @@ constexpr auto promote_arrays() {
 }
 
 template <class A, class B>
-struct promote : decltype(promote_arrays<A, B>()){};
+struct promote : decltype(promote_arrays<A, B>()) {};
 
 template <class A, class Scalar>
 struct promote<A, weak<Scalar>> {
@@ -76,9 +76,9 @@ template <class A, class B>
 struct promote<weak<A>, weak<B>> {
   static constexpr bool mixed_signs = kind_of<A> == kind::integer && kind_of<B> == kind::integer &&
                                       std::is_signed_v<A> != std::is_signed_v<B>;
-  using type =
-      weak<typename std::conditional_t<mixed_signs, std::type_identity<std::int64_t>,
-                                       promote<typename weak<A>::type, typename weak<B>::type>>::type>;
+  using type = weak<
+      typename std::conditional_t<mixed_signs, std::type_identity<std::int64_t>,
+                                  promote<typename weak<A>::type, typename weak<B>::type>>::type>;
 };
 
 template <class... Types>
@@ -99,8 +99,9 @@ using promote_t = typename promote_all<Types...>::type;
 
 // T, or the default type of the kind Lowest if T is of a lower kind.
 template <class T, kind Lowest>
-using at_least_t = std::conditional_t<(kind_of<T> >= Lowest), T,
-                                      std::conditional_t<Lowest == kind::integer, std::int8_t, double>>;
+using at_least_t =
+    std::conditional_t<(kind_of<T> >= Lowest), T,
+                       std::conditional_t<Lowest == kind::integer, std::int8_t, double>>;
 
 // Whether assignment converts From to To: within a kind or upward.
 template <class To, class From>

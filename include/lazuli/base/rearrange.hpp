@@ -52,7 +52,8 @@ layout<Rank - Count> squeeze_layout(const layout<Rank>& source, const axes<Count
   for (int from = 0, to = 0; from < Rank; ++from) {
     if (has_axis(dropped, from)) {
       if (source.shape[from] != 1) {
-        fail<shape_error>({"squeeze: axis ", from, " of shape ", source.shape, " is not of extent 1"});
+        fail<shape_error>(
+            {"squeeze: axis ", from, " of shape ", source.shape, " is not of extent 1"});
       }
     } else if (to < Rank - Count) {
       result.shape[to] = source.shape[from];
@@ -117,8 +118,8 @@ layout<To> reshape_layout(const layout<From>& source, const shape<To>& extents) 
       if (run == 1) {
         stride = source.strides[from];
       } else if (source.shape[from] > 1 && source.strides[from] != run * stride) {
-        fail<value_error>({"cannot reshape ", source.shape, " with strides ", source.strides, " to ",
-                          extents, " without a copy; call lz::eval first"});
+        fail<value_error>({"cannot reshape ", source.shape, " with strides ", source.strides,
+                           " to ", extents, " without a copy; call lz::eval first"});
       }
       run *= source.shape[from];
     }

@@ -126,7 +126,7 @@ constexpr index_t size_of(const shape<Rank>& extents) {
 
 // Empty axes count as 1 here, so that the strides of an empty array cannot overflow either.
 template <int Rank>
-void check_shape(const shape<Rank>& extents, std::size_t element_size = 1) {
+[[gnu::noinline]] void check_shape(const shape<Rank>& extents, std::size_t element_size = 1) {
   static_assert(Rank <= max_rank, "lazuli: the highest rank is 8");
   auto bytes = static_cast<index_t>(element_size);
   for (const index_t extent : extents) {
@@ -153,8 +153,8 @@ shape<Rank> broadcast_shapes(const shape<Rank>& only) {
   return only;
 }
 
-template <int A, int B, int... Rest>
-auto broadcast_shapes(const shape<A>& a, const shape<B>& b, const shape<Rest>&... rest) {
+template <int A, int B>
+[[gnu::noinline]] auto broadcast_shapes(const shape<A>& a, const shape<B>& b) {
   constexpr int rank = A < B ? B : A;
   shape<rank> result;
   bool stretched = false;
@@ -170,11 +170,17 @@ auto broadcast_shapes(const shape<A>& a, const shape<B>& b, const shape<Rest>&..
   if (rank > 1 && stretched) {
     check_shape(result);
   }
-  return detail::broadcast_shapes(result, rest...);
+  return result;
+}
+
+template <int A, int B, int C, int... Rest>
+auto broadcast_shapes(const shape<A>& a, const shape<B>& b, const shape<C>& c,
+                      const shape<Rest>&... rest) {
+  return detail::broadcast_shapes(detail::broadcast_shapes(a, b), c, rest...);
 }
 
 template <int From, int To>
-void check_broadcast(const shape<From>& from, const shape<To>& to) {
+[[gnu::noinline]] void check_broadcast(const shape<From>& from, const shape<To>& to) {
   for (int back = 1; back <= From; ++back) {
     if (from[From - back] != 1 && from[From - back] != to[To - back]) {
       fail<shape_error>({"cannot broadcast shape ", from, " to ", to});
@@ -186,6 +192,7 @@ void check_broadcast(const shape<From>& from, const shape<To>& to) {
 } // namespace lazuli
 
 // For `auto [rows, columns] = a.shape();`.
+// NOLINTBEGIN(bugprone-std-namespace-modification): the standard invites these two
 template <int Rank>
 struct std::tuple_size<lazuli::shape<Rank>>
     : std::integral_constant<std::size_t, static_cast<std::size_t>(Rank)> {};
@@ -194,3 +201,4 @@ template <std::size_t Axis, int Rank>
 struct std::tuple_element<Axis, lazuli::shape<Rank>> {
   using type = lazuli::index_t;
 };
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -1,9 +1,9 @@
 // The element types and their kinds.
 #pragma once
 
+#include <cuda/std/complex>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <cuda/std/complex>
 
 #include <complex>
 #include <concepts>
@@ -40,11 +40,11 @@ concept complex_number =
 enum class kind : std::uint8_t { boolean, integer, floating, complex, other };
 
 template <class T>
-inline constexpr kind kind_of = std::same_as<T, bool>                        ? kind::boolean
-                                : std::integral<T>                           ? kind::integer
+inline constexpr kind kind_of = std::same_as<T, bool>                       ? kind::boolean
+                                : std::integral<T>                          ? kind::integer
                                 : std::floating_point<T> || narrow_float<T> ? kind::floating
-                                : complex_number<T>                          ? kind::complex
-                                                                             : kind::other;
+                                : complex_number<T>                         ? kind::complex
+                                                                            : kind::other;
 
 template <class T>
 struct type_facts {
@@ -92,8 +92,8 @@ concept number = detail::kind_of<std::remove_cvref_t<T>> != detail::kind::other;
 
 /// What an array can hold: a number, or a trivially copyable struct.
 template <class T>
-concept element = std::is_trivially_copyable_v<T> && !std::is_array_v<T> &&
-                  !std::same_as<std::remove_cv_t<T>, long double> &&
-                  alignof(T) <= detail::max_alignment;
+concept element =
+    std::is_trivially_copyable_v<T> && !std::is_array_v<T> &&
+    !std::same_as<std::remove_cv_t<T>, long double> && alignof(T) <= detail::max_alignment;
 
 } // namespace lazuli

@@ -13,7 +13,7 @@
 #include <lazuli/runtime/buffer.hpp>
 
 #include <cstddef>
-#include <memory>
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -35,7 +35,7 @@ struct leaf {
   static constexpr int rank = Rank;
   static constexpr int operands = 1;
 
-  std::shared_ptr<buffer> storage;
+  shared_buffer storage;
   T* base = nullptr;
   detail::layout<Rank> layout;
 
@@ -55,7 +55,7 @@ struct leaf {
   }
 
   leaf_evaluator<T> lower(operand*& next) const {
-    *next++ = memory_operand(data(), layout);
+    add_operand(next, layout, base, sizeof(T), &type_tag<T>);
     return {};
   }
 };

@@ -68,7 +68,8 @@ template <class T, class F, class... Children>
 struct map_node {
   using value_type = T;
   using space = common_space_t<typename Children::space...>;
-  static constexpr int rank = decltype(detail::broadcast_shapes(lazuli::shape<Children::rank>{}...))::rank;
+  static constexpr int rank =
+      decltype(detail::broadcast_shapes(lazuli::shape<Children::rank>{}...))::rank;
   static constexpr int operands = (Children::operands + ...);
 
   F function;

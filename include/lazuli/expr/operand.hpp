@@ -44,22 +44,16 @@ struct operand {
   }
 };
 
+// Writes the next entry of a table. A position has no data, size or type.
 template <int Rank>
-operand position_operand(const layout<Rank>& of) {
-  operand result{nullptr, of.offset, 0, nullptr, {}};
+[[gnu::noinline]] void add_operand(operand*& next, const layout<Rank>& of, void* base = nullptr,
+                                   index_t size = 0, const void* type = nullptr) {
+  operand& added = *next++ = {static_cast<std::byte*>(base), 0, size, type, {}};
+  // The offset of an empty selection may lie outside the storage.
+  added.advance(size_of(of.shape) == 0 ? 0 : of.offset);
   for (int axis = 0; axis < Rank; ++axis) {
-    result.strides[Rank - 1 - axis] = of.shape[axis] == 1 ? 0 : of.strides[axis];
+    added.strides[Rank - 1 - axis] = of.shape[axis] == 1 ? 0 : of.strides[axis];
   }
-  return result;
-}
-
-template <class T, int Rank>
-operand memory_operand(T* data, const layout<Rank>& of) {
-  operand result = position_operand(of);
-  result.data = reinterpret_cast<std::byte*>(data);
-  result.size = sizeof(T);
-  result.type = &type_tag<T>;
-  return result;
 }
 
 } // namespace lazuli::detail

@@ -36,7 +36,7 @@ struct position {
   }
 
   position_evaluator lower(operand*& next) const {
-    *next++ = position_operand(layout);
+    add_operand(next, layout);
     return {};
   }
 };

@@ -47,10 +47,10 @@ auto relayout(const Node& root, const Change& change) {
   }
 }
 
-inline int common_device(int a, int b) {
+LAZULI_OUT_OF_LINE int common_device(int a, int b) {
   if (a != b && a != no_device && b != no_device) {
     fail<value_error>({"operands on device ", a, " and device ", b,
-                      " cannot be mixed; move one across with lz::copy"});
+                       " cannot be mixed; move one across with lz::copy"});
   }
   return a == no_device ? b : a;
 }

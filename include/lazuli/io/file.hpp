@@ -78,8 +78,8 @@ public:
 
   void require(index_t bytes, const char* part) const {
     if (bytes > remaining_) {
-      refuse({"the file is truncated: its ", part, " needs ", bytes, " bytes, but only ", remaining_,
-             " remain"});
+      refuse({"the file is truncated: its ", part, " needs ", bytes, " bytes, but only ",
+              remaining_, " remain"});
     }
   }
 
@@ -111,7 +111,8 @@ public:
     const bool exists = ::stat(path_.c_str(), &status) == 0;
     if (exists) {
       check_regular(status, "write", path_);
-      const std::unique_ptr<char, void (*)(void*)> real(::realpath(path_.c_str(), nullptr), std::free);
+      const std::unique_ptr<char, void (*)(void*)> real(::realpath(path_.c_str(), nullptr),
+                                                        std::free);
       if (!real || ::access(real.get(), W_OK) != 0) {
         fail_on_file("write", path_);
       }

@@ -24,7 +24,7 @@ shape<Rank> checked_npy_shape(const input_file& file, const npy_header& header,
                               index_t stored_size) {
   if (header.extents.size() != Rank) {
     file.refuse({"it has rank ", header.extents.size(), ", not rank ", Rank,
-                header.extents.size() > max_rank ? "" : "; its shape is " + header.shape_text()});
+                 header.extents.size() > max_rank ? "" : "; its shape is " + header.shape_text()});
   }
   shape<Rank> extents;
   for (int axis = 0; axis < Rank; ++axis) {
@@ -74,8 +74,9 @@ void write_npy(output_file& file, const leaf<T, Rank, host>& values) {
 
 } // namespace detail
 
-/// The array in a .npy file, in the file's order. The stored type must be T or convert to it without
-/// loss. Throws `format_error` if the file is not such an array, and `file_error` if it is unreadable.
+/// The array in a .npy file, in the file's order. The stored type must be T or convert to it
+/// without loss. Throws `format_error` if the file is not such an array, and `file_error` if it is
+/// unreadable.
 template <number T, int Rank, memory_space Space, path_like Path>
 [[nodiscard]] array<T, Rank, Space> load(const Path& path) {
   detail::input_file file{std::string(path)};

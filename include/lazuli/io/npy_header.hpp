@@ -70,7 +70,8 @@ private:
   }
 
   bool accept(std::string_view token) {
-    while (at_ < text_.size() && std::string_view(" \t\r\n").find(text_[at_]) != std::string_view::npos) {
+    while (at_ < text_.size() &&
+           std::string_view(" \t\r\n").find(text_[at_]) != std::string_view::npos) {
       ++at_;
     }
     const bool found = text_.substr(at_).starts_with(token);
@@ -137,8 +138,8 @@ inline npy_header read_npy_header(input_file& file) {
   file.read(text.data(), std::ssize(text), "magic string");
   if (text != npy_magic) {
     file.refuse({npy_magic.starts_with(text) ? "the file is truncated: it ends before its header"
-                : text.starts_with("PK")    ? "it is not a .npy file, but a zip or .npz archive"
-                                            : "it is not a .npy file"});
+                 : text.starts_with("PK")    ? "it is not a .npy file, but a zip or .npz archive"
+                                             : "it is not a .npy file"});
   }
   std::uint8_t version[2] = {};
   file.read(version, 2, "version");
@@ -159,12 +160,13 @@ inline npy_header read_npy_header(input_file& file) {
 
 // Version 1.0, padded so that the data starts on a multiple of 64 bytes.
 inline void write_npy_header(output_file& file, const npy_header& header) {
-  std::string text = text_from({"{'descr': '", header.type, "', 'fortran_order': ",
-                                header.fortran_order ? "True" : "False",
+  std::string text = text_from({"{'descr': '", header.type,
+                                "', 'fortran_order': ", header.fortran_order ? "True" : "False",
                                 ", 'shape': ", header.shape_text(), ", }"});
   const std::size_t prefix = npy_magic.size() + 4;
   text.append(63 - (prefix + text.size()) % 64, ' ') += '\n';
-  const char rest[] = {1, 0, static_cast<char>(text.size() % 256), static_cast<char>(text.size() / 256)};
+  const char rest[] = {1, 0, static_cast<char>(text.size() % 256),
+                       static_cast<char>(text.size() / 256)};
   text = std::string(npy_magic).append(rest, sizeof(rest)) + text;
   file.write(text.data(), std::ssize(text));
 }

@@ -72,7 +72,8 @@ struct npy_decoder {
 
 template <class T, class... Stored>
 npy_decoder<T> find_decoder_among(const input_file& file, std::string_view type) {
-  const bool ordered = !type.empty() && std::string_view("<>|=").find(type[0]) != std::string_view::npos;
+  const bool ordered =
+      !type.empty() && std::string_view("<>|=").find(type[0]) != std::string_view::npos;
   const bool foreign = ordered && type[0] == (native_order == '<' ? '>' : '<');
   const std::string_view code = type.substr(ordered ? 1 : 0);
   npy_decoder<T> found;
@@ -85,7 +86,7 @@ npy_decoder<T> find_decoder_among(const input_file& file, std::string_view type)
       found = {sizeof(From), foreign, same && !foreign, decode_npy<T, From>};
     } else {
       file.refuse({"it holds ", type_name<From>(), ", which does not convert to ", type_name<T>(),
-                  " without loss; load it as it is and use lz::astype"});
+                   " without loss; load it as it is and use lz::astype"});
     }
   };
   (consider(std::type_identity<Stored>{}), ...);

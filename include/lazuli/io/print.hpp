@@ -67,7 +67,8 @@ template <int Rank>
 layout<Rank> corner_of(layout<Rank> block, unsigned cut, unsigned corner) {
   for (int axis = 0; axis < Rank; ++axis) {
     if (has_axis(cut, axis)) {
-      block.offset += has_axis(corner, axis) ? (block.shape[axis] - edge_items) * block.strides[axis] : 0;
+      block.offset +=
+          has_axis(corner, axis) ? (block.shape[axis] - edge_items) * block.strides[axis] : 0;
       block.shape[axis] = edge_items;
     }
   }

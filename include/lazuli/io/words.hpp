@@ -23,10 +23,10 @@ struct float_style {
 };
 
 template <class T>
-inline constexpr float_style style_of{
-    shortest_decimal<T>, [](double x) { return convert<double>(convert<T>(x)); },
-    sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e8),
-    sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e16)};
+inline constexpr float_style style_of{shortest_decimal<T>,
+                                      [](double x) { return convert<double>(convert<T>(x)); },
+                                      sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e8),
+                                      sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e16)};
 
 inline std::size_t longer(std::size_t width, const std::string& text) {
   return text.size() > width ? text.size() : width;
@@ -46,7 +46,9 @@ inline std::string plus_unless_negative(double x, bool wanted) {
   return wanted && (std::isnan(x) || !std::signbit(x)) ? "+" : "";
 }
 
-inline const char* special_text(double x) { return std::isnan(x) ? "nan" : (x < 0 ? "-inf" : "inf"); }
+inline const char* special_text(double x) {
+  return std::isnan(x) ? "nan" : (x < 0 ? "-inf" : "inf");
+}
 
 inline bool needs_exponents(const std::vector<double>& values, const float_style& style) {
   double least = HUGE_VAL;
@@ -57,7 +59,8 @@ inline bool needs_exponents(const std::vector<double>& values, const float_style
       most = std::fmax(most, std::fabs(x));
     }
   }
-  return most >= style.array_limit || least < style.rounded(1e-4) || style.rounded(most / least) > 1e3;
+  return most >= style.array_limit || least < style.rounded(1e-4) ||
+         style.rounded(most / least) > 1e3;
 }
 
 inline std::vector<std::string> float_words(const std::vector<double>& values,
@@ -67,8 +70,9 @@ inline std::vector<std::string> float_words(const std::vector<double>& values,
   const auto notation = scientific ? std::chars_format::scientific : std::chars_format::fixed;
   const auto digits_of = [&](double x) {
     const decimal exact = scientific ? style.shortest(x) : style.shortest(x).positional();
-    return exact.fraction.size() <= precision ? exact
-                                              : split_decimal(chars_of(x, notation, precision)).trim();
+    return exact.fraction.size() <= precision
+               ? exact
+               : split_decimal(chars_of(x, notation, precision)).trim();
   };
 
   std::size_t places = 0;
@@ -93,7 +97,8 @@ inline std::vector<std::string> float_words(const std::vector<double>& values,
       digits = split_decimal(chars_of(x, notation, static_cast<int>(places)));
     }
     digits.fraction.resize(places, ' ');
-    word += digits.whole + "." + digits.fraction + (scientific ? digits.exponent_text(exponent_width) : "");
+    word += digits.whole + "." + digits.fraction +
+            (scientific ? digits.exponent_text(exponent_width) : "");
   }
   align_right(words);
   return words;
@@ -148,7 +153,7 @@ std::string scalar_text(T x) {
   } else if constexpr (!complex_number<T>) {
     return float_text(convert<double>(x), style_of<T>, ".0");
   } else {
-    const std::string imaginary = float_text(x.imag(), style_of<real_t<T>>, "") + "j";
+    std::string imaginary = float_text(x.imag(), style_of<real_t<T>>, "") + "j";
     if (x.real() == 0 && !std::signbit(x.real())) {
       return imaginary;
     }

@@ -1,4 +1,5 @@
-// Turns a function of numbers into a function of arrays: promotes the operands, and builds the node.
+// Turns a function of numbers into a function of arrays: promotes the operands, and builds the
+// node.
 #pragma once
 
 #include <lazuli/array/concepts.hpp>
@@ -45,7 +46,8 @@ constexpr bool check_operands() {
   } else if constexpr (F::highest == kind::integer) {
     static_assert(kind_of<T> <= kind::integer, "lazuli: this function needs integers or bools");
   } else {
-    static_assert(kind_of<T> <= F::highest, "lazuli: this function needs real numbers, not complex");
+    static_assert(kind_of<T> <= F::highest,
+                  "lazuli: this function needs real numbers, not complex");
   }
   return kind_of<T> <= F::highest;
 }
@@ -100,11 +102,11 @@ auto apply(E&&... e) {
     return detail::apply<detail::fn::functor>(std::forward<E>(x));                                 \
   }
 
-#define LAZULI_BINARY_BY(applier, name, functor) \
-  template <class A, class B> \
-    requires operands<A, B> \
-  auto name(A&& a, B&& b) { \
-    return detail::applier<detail::fn::functor>(std::forward<A>(a), std::forward<B>(b)); \
+#define LAZULI_BINARY_BY(applier, name, functor)                                                   \
+  template <class A, class B>                                                                      \
+    requires operands<A, B>                                                                        \
+  auto name(A&& a, B&& b) {                                                                        \
+    return detail::applier<detail::fn::functor>(std::forward<A>(a), std::forward<B>(b));           \
   }
 
 #define LAZULI_BINARY(name, functor) LAZULI_BINARY_BY(apply, name, functor)

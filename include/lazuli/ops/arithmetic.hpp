@@ -33,7 +33,8 @@ struct add : takes_any {
 struct subtract : takes_any {
   template <class T>
   LAZULI_INLINE auto operator()(T a, T b) const {
-    static_assert(!std::same_as<T, bool>, "lazuli: bools cannot be subtracted; use ^ or lz::astype");
+    static_assert(!std::same_as<T, bool>,
+                  "lazuli: bools cannot be subtracted; use ^ or lz::astype");
     return static_cast<T>(fn::wrapping(a) - fn::wrapping(b));
   }
 };
@@ -154,7 +155,8 @@ auto pow(A&& base, B&& exponent) {
   if constexpr (std::signed_integral<std::remove_cvref_t<B>> &&
                 std::integral<detail::common_t<A, B>>) {
     if (exponent < 0) {
-      detail::fail<value_error>({"pow: integers cannot be raised to the negative power ", exponent});
+      detail::fail<value_error>(
+          {"pow: integers cannot be raised to the negative power ", exponent});
     }
   }
   return detail::apply<detail::fn::pow>(std::forward<A>(base), std::forward<B>(exponent));

@@ -141,7 +141,8 @@ LAZULI_FN complex<T> asinh(complex<T> z) {
     return cuda::std::asinh(z);
   }
   if (!is_moderate(z)) {
-    return {std::copysign(log_twice_modulus(z), z.real()), std::atan2(z.imag(), std::fabs(z.real()))};
+    return {std::copysign(log_twice_modulus(z), z.real()),
+            std::atan2(z.imag(), std::fabs(z.real()))};
   }
   const complex<T> a = complex_math::sqrt(complex<T>(1 + z.imag(), -z.real()));
   const complex<T> b = complex_math::sqrt(complex<T>(1 - z.imag(), z.real()));
@@ -159,7 +160,8 @@ LAZULI_FN complex<T> acosh(complex<T> z) {
   }
   const complex<T> a = complex_math::sqrt(complex<T>(z.real() - 1, z.imag()));
   const complex<T> b = complex_math::sqrt(complex<T>(z.real() + 1, z.imag()));
-  return {std::asinh(a.real() * b.real() + a.imag() * b.imag()), 2 * std::atan2(a.imag(), b.real())};
+  return {std::asinh(a.real() * b.real() + a.imag() * b.imag()),
+          2 * std::atan2(a.imag(), b.real())};
 }
 
 template <class T>

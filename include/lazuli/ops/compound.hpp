@@ -12,7 +12,7 @@
 #define LAZULI_COMPOUND(op)                                                                        \
   template <array_or_view D, class E>                                                              \
     requires operands<D, E>                                                                        \
-  D operator op##=(D&& destination, E&& source) {                                                  \
+  D operator op## = (D && destination, E && source) {                                              \
     detail::update(destination, destination op std::forward<E>(source));                           \
     return std::forward<D>(destination);                                                           \
   }

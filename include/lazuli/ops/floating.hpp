@@ -16,7 +16,8 @@ namespace detail::fn {
 enum class toward : std::uint8_t { nearest, below, above, zero };
 
 template <toward Direction>
-struct rounding : takes<kind::boolean, Direction == toward::nearest ? kind::complex : kind::floating> {
+struct rounding
+    : takes<kind::boolean, Direction == toward::nearest ? kind::complex : kind::floating> {
   template <class T>
   LAZULI_INLINE T operator()(T x) const {
     if constexpr (std::integral<T>) {
@@ -90,7 +91,8 @@ struct nextafter {
       }
       const int bits = from == 0 ? (to < 0 ? 0x8000 : 0) : same_bits<std::uint16_t>(start);
       const bool outward = from == 0 || (from < to) == (from > 0);
-      return convert<float>(same_bits<Stored>(static_cast<std::uint16_t>(bits + (outward ? 1 : -1))));
+      return convert<float>(
+          same_bits<Stored>(static_cast<std::uint16_t>(bits + (outward ? 1 : -1))));
     } else {
       return std::nextafter(from, to);
     }
@@ -131,7 +133,8 @@ auto nextafter(A&& from, B&& to) {
   if constexpr (detail::check_operands<detail::takes_real, detail::common_t<A, B>>()) {
     using T = detail::at_least_t<detail::common_t<A, B>, detail::kind::floating>;
     return detail::apply_to_nodes<detail::fn::nextafter<T>, T>(
-        detail::operand_node<T>(std::forward<A>(from)), detail::operand_node<T>(std::forward<B>(to)));
+        detail::operand_node<T>(std::forward<A>(from)),
+        detail::operand_node<T>(std::forward<B>(to)));
   }
 }
 

@@ -64,8 +64,8 @@ concept map_operands =
 template <class F, class... E>
   requires map_operands<E...>
 auto map(F function, E&&... operands) {
-  return detail::map_nodes(std::move(function),
-                           detail::operand_node<std::remove_cvref_t<E>>(std::forward<E>(operands))...);
+  return detail::map_nodes(std::move(function), detail::operand_node<std::remove_cvref_t<E>>(
+                                                    std::forward<E>(operands))...);
 }
 
 /// The same for a plain function: `map<f>(a, b)`.

@@ -10,30 +10,31 @@
 #include <concepts>
 
 // The functor for `std::name`.
-#define LAZULI_REAL_MATH(name) \
-  namespace detail::fn { \
-  struct name : takes_real_floating { \
-    template <class... T> \
-    LAZULI_INLINE auto operator()(T... x) const { \
-      return std::name(x...); \
-    } \
-  }; \
+#define LAZULI_REAL_MATH(name)                                                                     \
+  namespace detail::fn {                                                                           \
+  struct name : takes_real_floating {                                                              \
+    template <class... T>                                                                          \
+    LAZULI_INLINE auto operator()(T... x) const {                                                  \
+      return std::name(x...);                                                                      \
+    }                                                                                              \
+  };                                                                                               \
   }
 
-// The functor and the public function for a `std::name` that `complex_math` extends to complex numbers.
-#define LAZULI_MATH(name) \
-  namespace detail::fn { \
-  struct name : takes_floating { \
-    template <std::floating_point T> \
-    LAZULI_INLINE T operator()(T x) const { \
-      return std::name(x); \
-    } \
-    template <class T> \
-    LAZULI_INLINE complex<T> operator()(complex<T> z) const { \
-      return complex_math::name(z); \
-    } \
-  }; \
-  } \
+// The functor and the public function for a `std::name` that `complex_math` extends to complex
+// numbers.
+#define LAZULI_MATH(name)                                                                          \
+  namespace detail::fn {                                                                           \
+  struct name : takes_floating {                                                                   \
+    template <std::floating_point T>                                                               \
+    LAZULI_INLINE T operator()(T x) const {                                                        \
+      return std::name(x);                                                                         \
+    }                                                                                              \
+    template <class T>                                                                             \
+    LAZULI_INLINE complex<T> operator()(complex<T> z) const {                                      \
+      return complex_math::name(z);                                                                \
+    }                                                                                              \
+  };                                                                                               \
+  }                                                                                                \
   LAZULI_UNARY(name, name)
 
 namespace lazuli {

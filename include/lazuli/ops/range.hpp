@@ -65,7 +65,8 @@ auto integer_range(index_t start, index_t stop, index_t step) {
   const auto bits = [](index_t x) { return static_cast<std::uint64_t>(x); };
   const bool empty = step > 0 ? stop <= start : stop >= start;
   const std::uint64_t distance = step > 0 ? bits(stop) - bits(start) : bits(start) - bits(stop);
-  const index_t count = empty ? 0 : to_index((distance - 1) / (step > 0 ? bits(step) : -bits(step)) + 1);
+  const index_t count =
+      empty ? 0 : to_index((distance - 1) / (step > 0 ? bits(step) : -bits(step)) + 1);
   if constexpr (std::integral<T>) {
     if (!empty) {
       scalar_as<T>(start);
@@ -85,7 +86,7 @@ auto floating_range(Given start, Given stop, Given step) {
   const double count = std::ceil((stop - start) / step);
   if (!(count < 0x1p62) || !std::isfinite(step)) {
     fail<value_error>({"arange: there is no finite length from ", std::to_string(start), " to ",
-                      std::to_string(stop), " in steps of ", std::to_string(step)});
+                       std::to_string(stop), " in steps of ", std::to_string(step)});
   }
   return detail::ramp<T>(count > 0 ? static_cast<index_t>(count) : 0,
                          fn::floating_ramp<T>{start, step, 0, -1});

@@ -93,7 +93,8 @@ template <array_like E, int Rank>
   static_assert(Rank >= detail::rank_of<E>, "lazuli: broadcast_to cannot lower the rank");
   detail::check_shape(extents, sizeof(detail::value_t<E>));
   detail::check_broadcast(e.shape(), extents);
-  auto result = detail::rearranged(e, [&](const auto& of) { return broadcast_layout(of, extents); });
+  auto result =
+      detail::rearranged(e, [&](const auto& of) { return broadcast_layout(of, extents); });
   if constexpr (array_or_view<E>) {
     return view<const detail::value_t<E>, Rank, typename E::space_type>(result);
   } else {

@@ -19,7 +19,7 @@ struct loop_nest {
   [[nodiscard]] operand& destination() const { return operands.front(); }
   [[nodiscard]] std::span<operand> sources() const { return operands.subspan(1); }
 
-  [[nodiscard]] index_t size() const {
+  [[nodiscard, gnu::noinline]] index_t size() const {
     index_t size = 1;
     for (int axis = 0; axis < rank; ++axis) {
       size *= extents[axis];
@@ -28,7 +28,7 @@ struct loop_nest {
   }
 
   // How many elements an operand has, apart from its broadcast axes.
-  [[nodiscard]] index_t size(const operand& of) const {
+  [[nodiscard, gnu::noinline]] index_t size(const operand& of) const {
     index_t size = 1;
     for (int axis = 0; axis < rank; ++axis) {
       size *= of.strides[axis] == 0 ? 1 : extents[axis];
@@ -36,7 +36,7 @@ struct loop_nest {
     return size;
   }
 
-  [[nodiscard]] detail::reach reach(const operand& of) const {
+  [[nodiscard, gnu::noinline]] detail::reach reach(const operand& of) const {
     detail::reach result;
     for (int axis = 0; axis < rank; ++axis) {
       result.add_axis(extents[axis], of.strides[axis]);
@@ -68,7 +68,7 @@ struct loop_nest {
 };
 
 template <int Rank>
-loop_nest make_nest(const shape<Rank>& extents, std::span<operand> operands) {
+[[gnu::noinline]] loop_nest make_nest(const shape<Rank>& extents, std::span<operand> operands) {
   loop_nest nest{Rank, {}, operands};
   for (int axis = 0; axis < max_rank; ++axis) {
     nest.extents[axis] = axis < Rank ? extents[Rank - 1 - axis] : 1;

@@ -22,8 +22,8 @@ struct plan {
     plan::action action;
     std::string_view method;
     std::string_view reason;
-    index_t bytes;         ///< read and written, or allocated for a temporary
-    int rank;   ///< how many loops a kernel has once axes are merged
+    index_t bytes;           ///< read and written, or allocated for a temporary
+    int rank;                ///< how many loops a kernel has once axes are merged
     index_t loops[max_rank]; ///< their extents, outermost first
   };
 
@@ -38,9 +38,9 @@ struct plan {
   const auto counted = [](int count, const char* one, const char* many) {
     return detail::text_from({count, " ", count == 1 ? one : many, ", "});
   };
-  std::string text =
-      detail::text_from({counted(of.kernels, "kernel", "kernels"), counted(of.copies, "copy", "copies"),
-                   counted(of.temporaries, "temporary", "temporaries"), of.bytes, " bytes moved"});
+  std::string text = detail::text_from(
+      {counted(of.kernels, "kernel", "kernels"), counted(of.copies, "copy", "copies"),
+       counted(of.temporaries, "temporary", "temporaries"), of.bytes, " bytes moved"});
   int number = 0;
   for (const plan::step& step : of.steps) {
     text += detail::text_from({"\n  ", ++number, ". ", step.method});
@@ -53,7 +53,8 @@ struct plan {
 }
 
 template <class Traits>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, const plan& of) {
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                             const plan& of) {
   return out << to_string(of);
 }
 

@@ -43,7 +43,7 @@ constexpr tile_menu menu_for(element_sizes sizes, int rank) {
 }
 
 // The most bits, up to `wanted`, whose patches overhang `cells` by no more than a third.
-inline int bits_that_fit(index_t cells, int wanted) {
+LAZULI_OUT_OF_LINE int bits_that_fit(index_t cells, int wanted) {
   while (wanted > 0 && (-cells & ((index_t{1} << wanted) - 1)) > cells / 3) {
     --wanted;
   }
@@ -51,7 +51,7 @@ inline int bits_that_fit(index_t cells, int wanted) {
 }
 
 // What the patch cannot have down the columns it takes along the rows.
-LAZULI_OUT_OF_LINE void fit_patch(const loop_nest& nest, tiling& how, int row_bits, int column_bits) {
+inline void fit_patch(const loop_nest& nest, tiling& how, int row_bits, int column_bits) {
   const int down = bits_that_fit(cells_along(nest, how, 1), column_bits);
   how.patch_bits[0] = bits_that_fit(cells_along(nest, how, 0), row_bits + column_bits - down);
   how.patch_bits[1] = down;

@@ -1,7 +1,9 @@
 // Kernels count in 32 bits, which is faster. A nest too large for that runs as several launches.
 #pragma once
 
+#include <lazuli/base/config.hpp>
 #include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/plan.hpp>
 #include <lazuli/plan/tiling.hpp>
 
 namespace lazuli::detail {
@@ -10,7 +12,7 @@ namespace lazuli::detail {
 inline constexpr index_t max_kernel_index = (index_t{1} << 31) - (index_t{1} << 20);
 
 // The axis to cut, or -1 if the nest fits in one launch.
-inline int axis_to_split(const loop_nest& nest, const tiling& how) {
+LAZULI_OUT_OF_LINE int axis_to_split(const loop_nest& nest, const tiling& how) {
   int longest = 0;
   for (int axis = 1; axis < nest.rank; ++axis) {
     longest = nest.extents[axis] > nest.extents[longest] ? axis : longest;
@@ -33,30 +35,31 @@ inline int axis_to_split(const loop_nest& nest, const tiling& how) {
   return few || thread_count(nest, how) <= max_kernel_index ? -1 : longest;
 }
 
-// Calls `launch(piece, context)` on pieces that fit and together cover the nest.
+using piece_runner = void (*)(const loop_nest& piece, const tiling& how, const void* evaluator);
+
+// Launches pieces that fit and together cover the nest.
 // NOLINTNEXTLINE(misc-no-recursion): each level halves an extent
-LAZULI_OUT_OF_LINE void for_each_piece(loop_nest nest, const tiling& how,
-                                       void (*launch)(const loop_nest&, void*), void* context) {
+LAZULI_OUT_OF_LINE void run_in_pieces(const loop_nest& nest, const tiling& how, piece_runner launch,
+                                      const void* evaluator, plan* report) {
   const int axis = axis_to_split(nest, how);
-  if (axis < 0) {
-    launch(nest, context);
-    return;
-  }
-  // A round cut keeps the second piece as aligned as the first.
-  constexpr index_t round = 1024;
-  const index_t extent = nest.extents[axis];
-  const index_t cut = extent >= 2 * round ? extent / 2 / round * round : extent / 2;
-  const auto advance = [&](index_t steps) {
-    for (operand& each : nest.operands) {
-      each.advance(steps * each.strides[axis]);
+  if (axis < 0 && report != nullptr) {
+    note_kernel(*report, how.method, how.reason, nest);
+  } else if (axis < 0) {
+    launch(nest, how, evaluator);
+  } else {
+    // A round cut keeps the second piece as aligned as the first.
+    constexpr index_t round = 1024;
+    const index_t extent = nest.extents[axis];
+    const index_t cut = extent >= 2 * round ? extent / 2 / round * round : extent / 2;
+    loop_nest piece = nest;
+    for (const bool second : {false, true}) {
+      piece.extents[axis] = second ? extent - cut : cut;
+      run_in_pieces(piece, how, launch, evaluator, report);
+      for (operand& each : nest.operands) {
+        each.advance((second ? -cut : cut) * each.strides[axis]);
+      }
     }
-  };
-  nest.extents[axis] = cut;
-  for_each_piece(nest, how, launch, context);
-  advance(cut);
-  nest.extents[axis] = extent - cut;
-  for_each_piece(nest, how, launch, context);
-  advance(-cut);
+  }
 }
 
 } // namespace lazuli::detail

@@ -8,11 +8,11 @@
 #include <lazuli/runtime/buffer.hpp>
 
 #include <cstddef>
-#include <memory>
 
 namespace lazuli::detail {
 
-// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`.
+// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`,
+// and `submit`, which calls `run_statement` in the right place.
 template <class Space>
 struct backend;
 
@@ -25,7 +25,7 @@ struct statement {
   runner evaluate;
   const void* copier; // the evaluator of `destination = an array of the same type`
   runner copy;
-  std::shared_ptr<buffer> (*allocate)(std::size_t bytes, int device_id);
+  shared_buffer (*allocate)(std::size_t bytes, int device_id);
   int device_id;
   plan* report;
 };
@@ -61,12 +61,12 @@ public:
   }
 
 private:
-  std::shared_ptr<buffer> storage_;
+  shared_buffer storage_;
   std::byte* next_ = nullptr;
 };
 
 [[gnu::cold]] inline void copy_operand(const statement& work, loop_nest nest, const operand& to,
-                         const operand& from) {
+                                       const operand& from) {
   operand pair[] = {to, from};
   nest.operands = pair;
   for (int axis = 0; axis < nest.rank; ++axis) {
@@ -99,7 +99,7 @@ private:
 }
 
 // Whatever can fail does so before the destination is written.
-LAZULI_OUT_OF_LINE void run(statement& work) {
+LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   loop_nest& nest = work.nest;
   if (nest.size() == 0) {
     return;
@@ -107,9 +107,9 @@ LAZULI_OUT_OF_LINE void run(statement& work) {
   simplify(nest);
   if (writes_twice(nest)) {
     fail<value_error>({"cannot write through a view whose elements overlap, such as a broadcast "
-                      "one: it has extents ",
-                      message_part(nest.extents, nest.rank), " with strides ",
-                      message_part(nest.destination().strides, nest.rank)});
+                       "one: it has extents ",
+                       message_part(nest.extents, nest.rank), " with strides ",
+                       message_part(nest.destination().strides, nest.rank)});
   }
 
   index_t hazard_bytes = 0;

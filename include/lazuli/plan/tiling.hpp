@@ -10,7 +10,8 @@
 
 namespace lazuli::detail {
 
-// A thread's tile is `repeats` runs of `lanes` neighbours along axis 0. Kernels are compiled for it.
+// A thread's tile is `repeats` runs of `lanes` neighbours along axis 0. Kernels are compiled for
+// it.
 struct tile_shape {
   int lanes;
   int repeats;

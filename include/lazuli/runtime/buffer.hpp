@@ -7,6 +7,7 @@
 #include <lazuli/runtime/owners.hpp>
 #include <lazuli/runtime/pool.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -14,19 +15,57 @@
 
 namespace lazuli::detail {
 
-// Always held by a shared_ptr, which remembers the derived type's destructor.
 class buffer {
 public:
   buffer(void* memory, int device_id) : memory_(memory), device_id_(device_id) {}
   buffer(const buffer&) = delete;
   buffer& operator=(const buffer&) = delete;
+  virtual ~buffer() = default;
 
   [[nodiscard]] void* memory() const { return memory_; }
   [[nodiscard]] int device_id() const { return device_id_; }
 
 private:
+  friend class shared_buffer;
+
   void* memory_;
   int device_id_;
+  std::atomic<long> holders_{1};
+};
+
+// A counted reference to a buffer. Every leaf of every expression holds one, and what
+// std::shared_ptr inlines for each of them is a large part of a statement's compile time.
+class shared_buffer {
+public:
+  shared_buffer() = default;
+  explicit shared_buffer(buffer* fresh) : buffer_(fresh) {}
+  shared_buffer(const shared_buffer& other) noexcept : buffer_(other.buffer_) { hold(buffer_); }
+  shared_buffer(shared_buffer&& other) noexcept : buffer_(std::exchange(other.buffer_, nullptr)) {}
+  ~shared_buffer() { let_go(buffer_); }
+
+  shared_buffer& operator=(shared_buffer other) noexcept {
+    std::swap(buffer_, other.buffer_);
+    return *this;
+  }
+
+  explicit operator bool() const { return buffer_ != nullptr; }
+  const buffer* operator->() const { return buffer_; }
+  [[nodiscard]] bool is_shared() const { return buffer_ != nullptr && buffer_->holders_ > 1; }
+
+private:
+  [[gnu::noinline]] static void hold(buffer* held) noexcept {
+    if (held != nullptr) {
+      ++held->holders_;
+    }
+  }
+
+  [[gnu::noinline]] static void let_go(buffer* held) noexcept {
+    if (held != nullptr && --held->holders_ == 0) {
+      delete held;
+    }
+  }
+
+  buffer* buffer_ = nullptr;
 };
 
 template <class Space>
@@ -36,7 +75,7 @@ template <>
 class owned_buffer<host> : public buffer {
 public:
   owned_buffer(std::size_t bytes, int /*device_id*/) : buffer(allocate(bytes), no_device) {}
-  ~owned_buffer() { ::operator delete(memory(), alignment); }
+  ~owned_buffer() override { ::operator delete(memory(), alignment); }
 
 private:
   static constexpr std::align_val_t alignment{max_alignment};
@@ -54,7 +93,7 @@ template <>
 class owned_buffer<device> : public buffer {
 public:
   owned_buffer(std::size_t bytes, int id) : buffer(pool_allocate(bytes, id), id) {}
-  ~owned_buffer() { pool_free(memory(), device_id()); }
+  ~owned_buffer() override { pool_free(memory(), device_id()); }
 };
 
 // Somebody else's memory, with whatever keeps it alive.
@@ -78,23 +117,23 @@ public:
       : buffer(nullptr, id),
         held_(owner.use_count() == 0 ? nullptr : new held_owner{std::move(owner)}) {}
 
-  ~wrapped_buffer() {
-    if (held_) {
-      retire_owner(std::move(held_), device_id());
+  ~wrapped_buffer() override {
+    if (held_ != nullptr) {
+      retire_owner(held_, device_id());
     }
   }
 
 private:
-  std::unique_ptr<held_owner> held_;
+  held_owner* held_;
 };
 
 // On the device, `no_device` means the current one.
 template <class Space>
-std::shared_ptr<buffer> allocate(std::size_t bytes, int device_id) {
+[[gnu::noinline]] shared_buffer allocate(std::size_t bytes, int device_id) {
   if constexpr (std::same_as<Space, device>) {
     device_id = device_id == no_device ? current_device() : device_id;
   }
-  return std::make_shared<owned_buffer<Space>>(bytes, device_id);
+  return shared_buffer(new owned_buffer<Space>(bytes, device_id));
 }
 
 } // namespace lazuli::detail

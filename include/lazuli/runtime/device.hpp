@@ -19,8 +19,8 @@ inline bool succeeded(cudaError_t status) noexcept {
 
 LAZULI_OUT_OF_LINE void check_cuda(cudaError_t status, const char* operation) {
   if (!succeeded(status)) {
-    fail<cuda_error>({operation, " failed: ", cudaGetErrorString(status), " (",
-                     cudaGetErrorName(status), ")"});
+    fail<cuda_error>(
+        {operation, " failed: ", cudaGetErrorString(status), " (", cudaGetErrorName(status), ")"});
   }
 }
 
@@ -50,9 +50,11 @@ inline cudaStream_t current_stream() noexcept { return cudaStreamLegacy; }
 /// Makes a device the calling thread's current one until the end of the scope.
 class device_scope {
 public:
-  [[gnu::noinline]] explicit device_scope(int id) : previous_(current_device()), switched_(id != previous_) {
+  [[gnu::noinline]] explicit device_scope(int id)
+      : previous_(current_device()), switched_(id != previous_) {
     if (id < 0 || id >= device_count()) {
-      detail::fail<value_error>({"there is no device ", id, ": the device count is ", device_count()});
+      detail::fail<value_error>(
+          {"there is no device ", id, ": the device count is ", device_count()});
     }
     if (switched_) {
       detail::check_cuda(cudaSetDevice(id), "cudaSetDevice");
@@ -80,7 +82,8 @@ namespace detail {
 template <class F>
 void clean_up_on(int id, const F& calls) noexcept {
   int previous = id;
-  if (device_count() > 1 && !(succeeded(cudaGetDevice(&previous)) && succeeded(cudaSetDevice(id)))) {
+  if (device_count() > 1 &&
+      !(succeeded(cudaGetDevice(&previous)) && succeeded(cudaSetDevice(id)))) {
     return;
   }
   calls();

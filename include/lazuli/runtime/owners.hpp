@@ -41,18 +41,20 @@ LAZULI_OUT_OF_LINE void release_owners() noexcept {
   }
 }
 
-inline void retire_owner(std::unique_ptr<held_owner> held, int device_id) noexcept {
+// Takes over `held`.
+inline void retire_owner(held_owner* held, int device_id) noexcept {
   clean_up_on(device_id, [&] {
     if (succeeded(cudaStreamQuery(current_stream()))) {
       return;
     }
     if (succeeded(cudaEventCreateWithFlags(&held->last_use, cudaEventDisableTiming)) &&
         succeeded(cudaEventRecord(held->last_use, current_stream()))) {
-      push_retired(held.release());
+      push_retired(std::exchange(held, nullptr));
     } else {
       succeeded(cudaStreamSynchronize(current_stream()));
     }
   });
+  delete held;
   release_owners();
 }
 

@@ -28,7 +28,8 @@ namespace lazuli::detail {
 
 // The pools are never destroyed, so that arrays at namespace scope can outlive everything else.
 inline cudaMemPool_t pool_of(int device_id) {
-  static auto* const pools = new std::atomic<cudaMemPool_t>[static_cast<unsigned>(device_count())]();
+  static auto* const pools =
+      new std::atomic<cudaMemPool_t>[static_cast<unsigned>(device_count())]();
   cudaMemPool_t pool = pools[device_id].load();
   if (pool == nullptr) {
     cudaMemPool_t made = make_pool(device_id);
@@ -60,7 +61,7 @@ LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
     check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
     check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
     fail<out_of_memory>({"cannot allocate ", bytes, " bytes on device ", device_id, ": ", free,
-                        " of ", total, " bytes are free"});
+                         " of ", total, " bytes are free"});
   }
   check_cuda(status, "cudaMallocFromPoolAsync");
   return memory;

@@ -13,29 +13,40 @@
 
 namespace lazuli::detail {
 
+template <class T, int Rank, int Operands, class Evaluator>
+struct elementwise {
+  static constexpr tile_menu menu = menu_for(leaf_evaluator<T>::sizes | Evaluator::sizes, Rank);
+
+  static void launch(const loop_nest& piece, const tiling& how, const void* evaluator) {
+    kernel_parameters<Rank, Operands, Evaluator> with{
+        {}, {}, *static_cast<const Evaluator*>(evaluator)};
+    describe(piece, how, with.grid, with.operands);
+    const auto blocks = static_cast<unsigned>(divide_up(thread_count(piece, how), block_threads));
+    if (how.tile == menu.packets) {
+      launch_elementwise<T, menu.packets>(blocks, with);
+    } else if (how.tile == menu.channels) {
+      launch_elementwise<T, menu.channels>(blocks, with);
+    } else {
+      launch_elementwise<T, menu.spread>(blocks, with);
+    }
+  }
+};
+
 template <>
 struct backend<device> {
+  [[gnu::noinline]] static void submit(statement& work) {
+    if (work.report == nullptr && work.nest.size() > 0) {
+      const device_scope scope(work.device_id);
+      run_statement(work);
+    } else {
+      run_statement(work);
+    }
+  }
+
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    constexpr int rank = Rank == 0 ? 1 : Rank;
-    constexpr tile_menu menu = menu_for(leaf_evaluator<T>::sizes | Evaluator::sizes, rank);
-    const tiling how = choose_tiling(nest, menu);
-    const void* kernel = kernel_for<T, menu.spread, rank, Operands, Evaluator>();
-    if (how.tile == menu.packets) {
-      kernel = kernel_for<T, menu.packets, rank, Operands, Evaluator>();
-    } else if (how.tile == menu.channels) {
-      kernel = kernel_for<T, menu.channels, rank, Operands, Evaluator>();
-    }
-    auto each = [&](const loop_nest& piece) {
-      if (report != nullptr) {
-        note_kernel(*report, how.method, how.reason, piece);
-      } else {
-        launch<rank, Operands>(kernel, piece, how, *static_cast<const Evaluator*>(evaluator));
-      }
-    };
-    for_each_piece(
-        nest, how, [](const loop_nest& piece, void* call) { (*static_cast<decltype(each)*>(call))(piece); },
-        &each);
+    using kernels = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;
+    run_in_pieces(nest, choose_tiling(nest, kernels::menu), kernels::launch, evaluator, report);
   }
 };
 

@@ -48,7 +48,9 @@ private:
   using bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
   static constexpr int per_word = 4 / sizeof(T);
 
-  __device__ __forceinline__ static int shift(int lane) { return lane % per_word * (32 / per_word); }
+  __device__ __forceinline__ static int shift(int lane) {
+    return lane % per_word * (32 / per_word);
+  }
 
   alignas(sizeof(T) * Lanes) std::uint32_t words_[Lanes / per_word];
 };

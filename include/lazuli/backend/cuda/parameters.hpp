@@ -5,7 +5,6 @@
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/tiling.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -34,20 +33,17 @@ struct thread_grid {
 };
 
 template <int Rank>
-thread_grid<Rank> make_grid(const loop_nest& nest, const tiling& how) {
-  thread_grid<Rank> grid{
-      {}, {}, {how.patch_bits[0], how.patch_bits[1]}, how.repeat_axis, how.spacing_bits, how.lead};
+[[gnu::noinline]] void describe(const loop_nest& nest, const tiling& how, thread_grid<Rank>& grid,
+                                kernel_operand<Rank>* table) {
+  grid = {{},      {}, {how.patch_bits[0], how.patch_bits[1]}, how.repeat_axis, how.spacing_bits,
+          how.lead};
   for (int axis = 0; axis < Rank; ++axis) {
     grid.extents[axis] = static_cast<int>(nest.extents[axis]);
     if (axis + 1 < Rank) {
       grid.cells[axis] = divisor(static_cast<std::uint32_t>(cells_along(nest, how, axis)));
     }
   }
-  return grid;
-}
 
-template <int Rank>
-void fill_operands(kernel_operand<Rank>* table, const loop_nest& nest, const tiling& how) {
   const index_t spacing = index_t{how.repeat_axis == 0 ? how.tile.lanes : 1} << how.spacing_bits;
   const bool repeats = spacing < nest.extents[how.repeat_axis] + how.lead;
   for (const operand& from : nest.operands) {

@@ -7,10 +7,8 @@
 #include <lazuli/plan/plan.hpp>
 #include <lazuli/plan/statement.hpp>
 
-#include <cstddef>
+#include <atomic>
 #include <exception>
-#include <span>
-#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -32,47 +30,47 @@ inline int threads_for([[maybe_unused]] index_t elements) {
 
 // An exception may not leave a parallel region, so a user function's is carried out of it.
 inline void run_on_threads(const host_tiles& tiles, int threads, row_loop loop,
-                           const void* evaluator, std::size_t operands) {
-  std::vector<std::exception_ptr> failures(static_cast<std::size_t>(threads));
+                           const void* evaluator) {
+  std::exception_ptr failure;
+  std::atomic_flag failed;
   const index_t share = divide_up(tiles.count(), threads);
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(threads) schedule(static)
 #endif
   for (int thread = 0; thread < threads; ++thread) {
     try {
-      std::vector<std::byte*> rows(operands);
-      tiles.run(thread * share, smaller((thread + 1) * share, tiles.count()), loop, evaluator,
-                rows.data());
+      tiles.run(thread * share, smaller((thread + 1) * share, tiles.count()), loop, evaluator);
     } catch (...) {
-      failures[static_cast<std::size_t>(thread)] = std::current_exception();
+      if (!failed.test_and_set()) {
+        failure = std::current_exception();
+      }
     }
   }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) {
-      std::rethrow_exception(failure);
-    }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 
 LAZULI_OUT_OF_LINE void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
-                        std::span<std::byte*> rows, plan* report) {
+                                    plan* report) {
   const host_tiles tiles(nest);
   const int threads = threads_for(nest.size());
   if (report != nullptr) {
     note_kernel(*report, threads > 1 ? "host loop on threads" : "host loop", tiles.reason(), nest);
   } else if (threads > 1) {
-    run_on_threads(tiles, threads, loop, evaluator, rows.size());
+    run_on_threads(tiles, threads, loop, evaluator);
   } else {
-    tiles.run(0, tiles.count(), loop, evaluator, rows.data());
+    tiles.run(0, tiles.count(), loop, evaluator);
   }
 }
 
 template <>
 struct backend<host> {
+  static void submit(statement& work) { run_statement(work); }
+
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    std::byte* rows[Operands];
-    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, rows, report);
+    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, report);
   }
 };
 

@@ -28,8 +28,8 @@ void copy_sized_tile(strided_tile to, strided_tile from, index_t width, index_t 
   }
 }
 
-LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t width,
-                                        index_t height, index_t size) {
+LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t width, index_t height,
+                                  index_t size) {
   auto* copy = copy_sized_tile<0>;
   switch (size) {
   case 1: copy = copy_sized_tile<1>; break;
@@ -46,7 +46,9 @@ inline strided_tile tile_of(const operand& of, index_t offset) {
 }
 
 // Bytes an element in staging.
-inline index_t staged_size(const operand& of) { return of.in_memory() ? of.size : index_t{sizeof(index_t)}; }
+inline index_t staged_size(const operand& of) {
+  return of.in_memory() ? of.size : index_t{sizeof(index_t)};
+}
 
 inline void gather(strided_tile to, const operand& from, index_t offset, index_t width,
                    index_t height) {

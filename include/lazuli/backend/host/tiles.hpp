@@ -6,9 +6,9 @@
 #include <lazuli/backend/host/staging.hpp>
 #include <lazuli/base/types.hpp>
 #include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/runtime/buffer.hpp>
 
 #include <cstddef>
-#include <memory>
 
 namespace lazuli::detail {
 
@@ -29,8 +29,9 @@ public:
       bytes_each += is_staged(each) ? staged_size(each) : 0;
       padding += is_staged(each) ? index_t{max_alignment} : 0;
     }
-    const index_t area =
-        bytes_each == 0 ? max_area : larger(smaller(max_area, (stack_bytes - padding) / bytes_each), 1);
+    const index_t area = bytes_each == 0
+                             ? max_area
+                             : larger(smaller(max_area, (stack_bytes - padding) / bytes_each), 1);
     const index_t rows_wanted = transposed_ ? smaller(nest.extents[1], transposed_rows) : 1;
     width_ = smaller(nest.extents[0], larger(area / rows_wanted, 1));
     height_ = smaller(nest.extents[1], area / width_);
@@ -51,21 +52,26 @@ public:
                        : "operands that are not contiguous are staged a tile at a time";
   }
 
-  // Evaluates tiles [first, last). `rows` has room for a pointer to each operand.
-  void run(index_t first, index_t last, row_loop loop, const void* evaluator,
-           std::byte** rows) const {
-    alignas(max_alignment) line on_stack[stack_bytes / sizeof(line)];
-    const std::unique_ptr<line[]> on_heap(
-        staging_bytes_ > stack_bytes ? new line[static_cast<std::size_t>(lines_for(staging_bytes_))]
-                                     : nullptr);
+  // Evaluates tiles [first, last).
+  void run(index_t first, index_t last, row_loop loop, const void* evaluator) const {
+    // A pointer to each operand's row comes first, and then the staged operands.
+    const index_t table_lines = lines_for(std::ssize(nest_.operands) * index_t{sizeof(std::byte*)});
+    const auto bytes =
+        static_cast<std::size_t>(table_lines + lines_for(staging_bytes_)) * sizeof(line);
+    line on_stack[stack_bytes / sizeof(line) + table_room];
+    const shared_buffer on_heap =
+        bytes > sizeof(on_stack) ? allocate<host>(bytes, no_device) : shared_buffer();
+    line* memory = on_heap ? static_cast<line*>(on_heap->memory()) : on_stack;
     for (index_t tile = first; tile < last; ++tile) {
-      run_tile(tile, on_heap ? on_heap.get() : on_stack, loop, evaluator, rows);
+      run_tile(tile, memory + table_lines, loop, evaluator, reinterpret_cast<std::byte**>(memory));
     }
   }
 
 private:
   // Half of a common first-level cache.
   static constexpr index_t stack_bytes = 16384;
+  // In lines: room for 128 operands.
+  static constexpr std::size_t table_room = 16;
   // Enough elements to hide the cost of finding a tile.
   static constexpr index_t max_area = 4096;
   // Enough to use whole cache lines of a transposed operand.
@@ -77,7 +83,7 @@ private:
     std::byte bytes[max_alignment];
   };
 
-  static index_t lines_for(index_t bytes) { return divide_up(bytes, sizeof(line)); }
+  static constexpr index_t lines_for(index_t bytes) { return divide_up(bytes, sizeof(line)); }
 
   [[nodiscard]] index_t span_along(int axis) const {
     return axis == 0 ? width_ : (axis == 1 ? height_ : 1);
@@ -105,7 +111,8 @@ private:
       return offset;
     };
     const auto staged_at = [&](line* at, const operand& of) {
-      return strided_tile{reinterpret_cast<std::byte*>(at), staged_size(of), staged_size(of) * width};
+      return strided_tile{reinterpret_cast<std::byte*>(at), staged_size(of),
+                          staged_size(of) * width};
     };
 
     const operand& target = nest_.destination();

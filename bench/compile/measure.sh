@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Prints the best of five times to compile the headline program each way. Run it on a quiet machine.
+set -euo pipefail
+cd "$(dirname "$0")"
+object=$(mktemp)
+trap 'rm -f "$object"' EXIT
+
+declare -A options=(
+  [thrust]="headline_thrust.cu"
+  [core.hpp]="headline_lazuli.cu"
+  [lazuli.hpp]="-include lazuli/lazuli.hpp headline_lazuli.cu"
+)
+declare -A best
+for _ in 1 2 3 4 5; do
+  for way in "${!options[@]}"; do
+    start=$(date +%s%3N)
+    # shellcheck disable=SC2086
+    nvcc -std=c++20 -O3 -arch=sm_90 -I ../../include -c ${options[$way]} -o "$object"
+    took=$(($(date +%s%3N) - start))
+    if ((took < ${best[$way]:-took + 1})); then best[$way]=$took; fi
+  done
+done
+for way in thrust core.hpp lazuli.hpp; do
+  awk "BEGIN { printf \"%-10s %6d ms  %.2f\n\", \"$way\", ${best[$way]}, ${best[$way]} / ${best[thrust]} }"
+done
