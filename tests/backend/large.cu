@@ -53,8 +53,8 @@ LAZULI_TEST("a generator counts past 2^32") {
 }
 
 LAZULI_TEST("an expression with more operands than registers") {
-  const lz::array<double, 1, Space> a = lz::arange<double>(40);
-  LAZULI_CHECK_VALUES(sum_of_shifts<24>(a)(slice(0, 3)), double, 276, 300, 324);
+  const lz::array<double, 1, Space> a = lz::arange<double>(50);
+  LAZULI_CHECK_VALUES(sum_of_shifts<40>(a)(slice(0, 3)), double, 780, 820, 860);
 }
 
 TEST_CASE("elements larger than the host's staging space") {

@@ -17,6 +17,10 @@ struct scaled_point {
   }
 };
 
+LAZULI_FN int from_digits(int a, int b, int c, int d, int e) {
+  return (((a * 10 + b) * 10 + c) * 10 + d) * 10 + e;
+}
+
 LAZULI_FN float squared_length(point p) { return p.x * p.x + p.y * p.y; }
 
 // nvcc allows a LAZULI_FN lambda only in a function with a declared return type.
@@ -46,6 +50,11 @@ LAZULI_TEST("map calls function objects and plain functions, and carries structs
 LAZULI_TEST("map calls lambdas, whose captures arrive whole") {
   const lz::array<float, 1, Space> x{1, 2};
   LAZULI_CHECK_VALUES(with_lambdas(x, 3, 0.5), double, -791.5, -1789);
+}
+
+LAZULI_TEST("map takes many operands") {
+  const lz::array<int, 1, Space> x{1, 2};
+  LAZULI_CHECK_VALUES(lz::map<from_digits>(x, 7, flip(x), x + 3, 9)(lz::slice(1)), int, 17249);
 }
 
 TEST_CASE("on the host, map takes any callable") {

@@ -81,6 +81,11 @@ LAZULI_INLINE To convert(const From& x) {
   }
 }
 
+template <class T>
+LAZULI_INLINE compute_t<T> computed(const T& value) {
+  return detail::convert<compute_t<T>>(value);
+}
+
 // a < b by value, whatever the sizes and signs of the two types.
 template <std::integral A, std::integral B>
 LAZULI_INLINE constexpr bool exactly_less(A a, B b) {

@@ -1,7 +1,7 @@
 // The node that reads an array.
 //
 // Every node has `value_type`, `space`, `rank`, `operands` (how many it adds to the table),
-// `shape()` and `lower(next)`, which writes those operands and returns an evaluator. An
+// `shape()` and `lower(next)`, which writes those operands and returns its `evaluator`. An
 // evaluator's `load(tile)` starts the reads for a tile of positions, in table order, and returns
 // something whose `[k]` is the value at the k-th of them.
 #pragma once
@@ -32,6 +32,7 @@ template <class T, int Rank, class Space>
 struct leaf {
   using value_type = T;
   using space = Space;
+  using evaluator = leaf_evaluator<T>;
   static constexpr int rank = Rank;
   static constexpr int operands = 1;
 
@@ -54,7 +55,7 @@ struct leaf {
     return {storage, base, other};
   }
 
-  leaf_evaluator<T> lower(operand*& next) const {
+  evaluator lower(operand*& next) const {
     add_operand(next, layout, base, sizeof(T), &type_tag<T>);
     return {};
   }

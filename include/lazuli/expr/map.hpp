@@ -22,43 +22,38 @@ struct named_function {
   }
 };
 
+// The next two are specialised on their pack so that a level of the tree costs one level of
+// template instantiation, of which nvcc allows only 200.
+template <class Tile, class F, class Arguments>
+struct map_values;
+
+template <class F, class Children>
+struct map_evaluator;
+
 // The function is called only when a value is asked for, by which time the whole tree has started
 // its reads. A 16-bit float reaches it as a float.
-template <class Tile, class F, class... Values>
-struct map_values {
+template <class Tile, class F, std::size_t... I, class... Values>
+struct map_values<Tile, F, indexed_pack<std::index_sequence<I...>, Values...>> {
   const F& function;
   pack<Values...> arguments;
 
-  LAZULI_INLINE auto operator[](int k) const { return at(k, std::index_sequence_for<Values...>{}); }
-
   LAZULI_EITHER_SPACE
-  template <std::size_t... I>
-  [[nodiscard]] LAZULI_INLINE auto at(int k, std::index_sequence<I...> /*each*/) const {
-    return Tile::invoke(function, computed(detail::item_at<I>(arguments)[k])...);
-  }
-
-  template <class T>
-  LAZULI_INLINE static compute_t<T> computed(const T& value) {
-    return detail::convert<compute_t<T>>(value);
+  LAZULI_INLINE auto operator[](int k) const {
+    return Tile::invoke(function, detail::computed(detail::item_at<I>(arguments)[k])...);
   }
 };
 
-template <class F, class... Evaluators>
-struct map_evaluator {
+template <class F, std::size_t... I, class... Evaluators>
+struct map_evaluator<F, indexed_pack<std::index_sequence<I...>, Evaluators...>> {
   static constexpr element_sizes sizes = (Evaluators::sizes | ...);
 
   F function;
   pack<Evaluators...> children;
 
+  LAZULI_EITHER_SPACE
   template <class Tile>
   LAZULI_INLINE auto load(Tile& tile) const {
-    return load(tile, std::index_sequence_for<Evaluators...>{});
-  }
-
-  LAZULI_EITHER_SPACE
-  template <class Tile, std::size_t... I>
-  LAZULI_INLINE auto load(Tile& tile, std::index_sequence<I...> /*each*/) const {
-    using values = map_values<Tile, F, decltype(detail::item_at<I>(children).load(tile))...>;
+    using values = map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;
     return Tile::hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
   }
 };
@@ -68,6 +63,8 @@ template <class T, class F, class... Children>
 struct map_node {
   using value_type = T;
   using space = common_space_t<typename Children::space...>;
+  using evaluator = map_evaluator<F, pack<typename Children::evaluator...>>;
+  using child_indices = std::index_sequence_for<Children...>;
   static constexpr int rank =
       decltype(detail::broadcast_shapes(lazuli::shape<Children::rank>{}...))::rank;
   static constexpr int operands = (Children::operands + ...);
@@ -78,12 +75,10 @@ struct map_node {
 
   [[nodiscard]] const lazuli::shape<rank>& shape() const { return extents; }
 
-  auto lower(operand*& next) const { return lower(next, std::index_sequence_for<Children...>{}); }
-
-  template <std::size_t... I>
-  auto lower(operand*& next, std::index_sequence<I...> /*each*/) const {
-    return map_evaluator<F, decltype(detail::item_at<I>(children).lower(next))...>{
-        function, {{detail::item_at<I>(children).lower(next)}...}};
+  evaluator lower(operand*& next) const {
+    return detail::unpack(children, [&](const Children&... child) {
+      return evaluator{function, {{child.lower(next)}...}};
+    });
   }
 
   template <class... Others>

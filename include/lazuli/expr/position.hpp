@@ -23,6 +23,7 @@ template <int Rank>
 struct position {
   using value_type = index_t;
   using space = any_space;
+  using evaluator = position_evaluator;
   static constexpr int rank = Rank;
   static constexpr int operands = 1;
 
@@ -35,7 +36,7 @@ struct position {
     return {other};
   }
 
-  position_evaluator lower(operand*& next) const {
+  evaluator lower(operand*& next) const {
     add_operand(next, layout);
     return {};
   }

@@ -26,6 +26,7 @@ template <class T, int Rank = 0>
 struct scalar {
   using value_type = T;
   using space = any_space;
+  using evaluator = scalar_evaluator<T>;
   static constexpr int rank = Rank;
   static constexpr int operands = 0;
 
@@ -39,7 +40,7 @@ struct scalar {
     return {value, other};
   }
 
-  scalar_evaluator<T> lower(operand*& /*next*/) const { return {value}; }
+  evaluator lower(operand*& /*next*/) const { return {value}; }
 };
 
 } // namespace lazuli::detail

@@ -7,6 +7,10 @@
 #include <lazuli/base/space.hpp>
 #include <lazuli/expr/leaf.hpp>
 
+#include <concepts>
+#include <cstddef>
+#include <utility>
+
 namespace lazuli::detail {
 
 template <class Node>
@@ -23,15 +27,26 @@ void for_each_terminal(const Node& node, const Visit& visit) {
   }
 }
 
-// The same tree with each terminal replaced by what `replace` makes of it.
-template <class Node, class Replace>
-auto replace_terminals(const Node& node, const Replace& replace) {
+template <class Node>
+auto child_indices(const Node& /*node*/) {
+  if constexpr (terminal<Node>) {
+    return std::index_sequence<>{};
+  } else {
+    return typename Node::child_indices{};
+  }
+}
+
+// The same tree with each terminal replaced by what `replace` makes of it. It calls itself
+// directly, because a lambda between the levels would halve the depth that nvcc can compile.
+template <class Node, class Replace, std::size_t... I>
+auto replace_terminals(const Node& node, const Replace& replace,
+                       std::index_sequence<I...> /*each*/) {
   if constexpr (terminal<Node>) {
     return replace(node);
   } else {
-    return detail::unpack(node.children, [&](const auto&... child) {
-      return node.with_children(detail::replace_terminals(child, replace)...);
-    });
+    return node.with_children(
+        detail::replace_terminals(detail::item_at<I>(node.children), replace,
+                                  detail::child_indices(detail::item_at<I>(node.children)))...);
   }
 }
 
@@ -41,9 +56,10 @@ auto relayout(const Node& root, const Change& change) {
   if constexpr (terminal<Node>) {
     return root.with_layout(change(root.layout));
   } else {
-    return detail::replace_terminals(root, [&](const auto& node) {
+    const auto replace = [&](const auto& node) {
       return node.with_layout(change(broadcast_layout(node.layout, root.shape())));
-    });
+    };
+    return detail::replace_terminals(root, replace, detail::child_indices(root));
   }
 }
 

@@ -13,8 +13,11 @@ namespace lazuli::detail {
 // The widest load. One for each thread and operand keeps the memory system busy.
 inline constexpr index_t packet_bytes = 16;
 
-// Single elements need this many loads in flight to do the same.
-inline constexpr int spread_repeats = 4;
+// Single elements need several loads in flight to do the same, and narrow ones more still to pay
+// for a thread's index arithmetic.
+constexpr int spread_repeats(index_t element_size) {
+  return element_size <= 2 ? 8 : (element_size <= packet_bytes ? 4 : 1);
+}
 
 // The most interleaved channels that one thread takes apart.
 inline constexpr int max_channels = 4;
@@ -32,7 +35,7 @@ struct tile_menu {
 };
 
 constexpr tile_menu menu_for(element_sizes sizes, int rank) {
-  const tile_shape spread{1, sizes.widest <= packet_bytes ? spread_repeats : 1};
+  const tile_shape spread{1, spread_repeats(sizes.widest)};
   const bool packs =
       sizes.widest < packet_bytes && std::has_single_bit(static_cast<std::uint64_t>(sizes.widest));
   const tile_shape packets =
@@ -42,9 +45,9 @@ constexpr tile_menu menu_for(element_sizes sizes, int rank) {
   return {spread, packets, thin ? tile_shape{packets.lanes, max_channels} : packets};
 }
 
-// The most bits, up to `wanted`, whose patches overhang `cells` by no more than a third.
+// The most bits, up to `wanted`, whose patches overhang `cells` by no more than two thirds.
 LAZULI_OUT_OF_LINE int bits_that_fit(index_t cells, int wanted) {
-  while (wanted > 0 && (-cells & ((index_t{1} << wanted) - 1)) > cells / 3) {
+  while (wanted > 0 && (-cells & ((index_t{1} << wanted) - 1)) > cells * 2 / 3) {
     --wanted;
   }
   return wanted;
@@ -105,10 +108,14 @@ inline tiling tile_with_packets(const loop_nest& nest, const tile_menu& menu, in
 }
 
 inline tiling tile_with_elements(const loop_nest& nest, const tile_menu& menu, bool transposed) {
-  const bool long_rows = nest.extents[0] >= index_t{spread_repeats} << (warp_bits + 2);
+  const bool long_rows = nest.extents[0] >= index_t{menu.spread.repeats} << (warp_bits + 2);
   tiling how{menu.spread, 1};
   if (transposed && nest.extents[0] >= 8) {
-    fit_patch(nest, how, 3, 4);
+    if (long_rows && 2 * nest.extents[1] <= how.tile.repeats) { // too few rows to repeat down
+      how.repeat_axis = 0;
+      how.spacing_bits = warp_bits;
+    }
+    fit_patch(nest, how, warp_bits, 3);
     how.method = "kernel of transposed tiles";
     how.reason = "an operand runs across the rows, so a block takes a patch and shares cache lines";
     return how;

@@ -30,7 +30,7 @@ LAZULI_OUT_OF_LINE int axis_to_split(const loop_nest& nest, const tiling& how) {
       return widest;
     }
   }
-  // Overhanging patches at most double the number of threads.
+  // Overhanging patches make fewer than four threads an element.
   const bool few = nest.size() <= max_kernel_index / 4;
   return few || thread_count(nest, how) <= max_kernel_index ? -1 : longest;
 }
