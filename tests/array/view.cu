@@ -77,6 +77,8 @@ LAZULI_TEST("wrap looks at foreign memory, and the overlap rule holds there") {
   lz::wrap<Space>(first + 1, shape{5}) = lz::wrap<Space>(first, shape{5});
   LAZULI_CHECK_VALUES(memory, int, 0, 0, 1, 2, 3, 4);
 
+  CHECK(lz::wrap<Space>(first + 5, shape{}).item() == 4);
+
   int* null = nullptr;
   CHECK(lz::wrap<Space>(null, shape{0, 4}).size() == 0);
   LAZULI_CHECK_THROWS(lz::wrap<Space>(null, shape{4}), lz::value_error, "null pointer");

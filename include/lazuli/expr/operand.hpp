@@ -48,12 +48,18 @@ struct operand {
 template <int Rank>
 [[gnu::noinline]] void add_operand(operand*& next, const layout<Rank>& of, void* base = nullptr,
                                    index_t size = 0, const void* type = nullptr) {
-  operand& added = *next++ = {static_cast<std::byte*>(base), 0, size, type, {}};
+  // Field by field, because for `= {}` g++ uses a string instruction that is slow to start.
+  operand& added = *next++;
+  added.data = static_cast<std::byte*>(base);
+  added.first = 0;
+  added.size = size;
+  added.type = type;
+  for (int inner = 0; inner < max_rank; ++inner) {
+    const int axis = Rank - 1 - inner;
+    added.strides[inner] = axis < 0 || of.shape[axis] == 1 ? 0 : of.strides[axis];
+  }
   // The offset of an empty selection may lie outside the storage.
   added.advance(size_of(of.shape) == 0 ? 0 : of.offset);
-  for (int axis = 0; axis < Rank; ++axis) {
-    added.strides[Rank - 1 - axis] = of.shape[axis] == 1 ? 0 : of.strides[axis];
-  }
 }
 
 } // namespace lazuli::detail

@@ -4,8 +4,6 @@
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 
-#include <bit>
-#include <cstddef>
 #include <cstdint>
 
 namespace lazuli::detail {
@@ -59,13 +57,13 @@ LAZULI_OUT_OF_LINE access access_to(const loop_nest& nest, const operand& of, in
   if (of.strides[0] == 0) {
     return access::one;
   }
-  // `lanes` is a power of two, and so is the size of a packet.
+  // `lanes` is a power of two, and the size of a packet must be one too.
   const index_t bytes = lanes * of.size;
   index_t misfit = (address_of(of) - lead * of.size) & (bytes - 1);
   for (int axis = 1; axis < nest.rank; ++axis) {
     misfit |= of.strides[axis] & (lanes - 1);
   }
-  const bool packable = std::has_single_bit(static_cast<std::uint64_t>(bytes));
+  const bool packable = (bytes & (bytes - 1)) == 0;
   return packable && of.strides[0] == 1 && misfit == 0 ? access::packet : access::each;
 }
 
