@@ -9,6 +9,7 @@
 #include <lazuli/base/config.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstring>
 #include <initializer_list>
 #include <type_traits>

@@ -8,8 +8,8 @@
 #include <lazuli/runtime/device.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -42,11 +42,18 @@ inline int device_holding(const void* pointer) {
 
 } // namespace detail
 
+/// A `std::shared_ptr` or a `std::unique_ptr` to anything, or `nullptr`.
+template <class Owner>
+concept owner_pointer = std::is_null_pointer_v<Owner> || requires(Owner owner) {
+  owner.get();
+  owner.reset();
+};
+
 /// A view of the elements at `first`, with signed strides in elements. If there is an `owner`, it
 /// is kept until the last view is gone and the work queued on them is done.
-template <memory_space Space, element T, int Rank>
+template <memory_space Space, element T, int Rank, owner_pointer Owner = std::nullptr_t>
 view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const strides<Rank>& steps,
-                          std::shared_ptr<const void> owner = nullptr) {
+                          Owner owner = nullptr) {
   const detail::layout<Rank> where{extents, steps, 0};
   detail::check_shape(extents, sizeof(T));
   detail::check_reach(where, sizeof(T));
@@ -62,16 +69,20 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const strides<Ra
   if constexpr (std::same_as<Space, device>) {
     id = empty ? current_device() : detail::device_holding(first);
   }
+  auto* foreign = new detail::wrapped_buffer<Space>(id);
+  detail::shared_buffer storage(foreign);
+  if constexpr (!std::is_null_pointer_v<Owner>) {
+    foreign->keep(std::move(owner));
+  }
   using U = std::remove_const_t<T>;
-  return detail::inside::make<view<T, Rank, Space>>(detail::leaf<U, Rank, Space>{
-      detail::shared_buffer(new detail::wrapped_buffer<Space>(std::move(owner), id)),
-      const_cast<U*>(first), where});
+  return detail::inside::make<view<T, Rank, Space>>(
+      detail::leaf<U, Rank, Space>{std::move(storage), const_cast<U*>(first), where});
 }
 
 /// The same with strides in bytes, which must be whole elements.
-template <memory_space Space, element T, int Rank>
+template <memory_space Space, element T, int Rank, owner_pointer Owner = std::nullptr_t>
 view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const byte_strides<Rank>& bytes,
-                          std::shared_ptr<const void> owner = nullptr) {
+                          Owner owner = nullptr) {
   constexpr index_t size = sizeof(T);
   strides<Rank> steps;
   for (int axis = 0; axis < Rank; ++axis) {
@@ -85,9 +96,8 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const byte_strid
 }
 
 /// The same for contiguous elements in C order.
-template <memory_space Space, element T, int Rank>
-view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents,
-                          std::shared_ptr<const void> owner = nullptr) {
+template <memory_space Space, element T, int Rank, owner_pointer Owner = std::nullptr_t>
+view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, Owner owner = nullptr) {
   return lazuli::wrap<Space>(first, extents, detail::dense_layout(extents).strides,
                              std::move(owner));
 }

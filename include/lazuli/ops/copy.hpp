@@ -5,13 +5,11 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
-#include <lazuli/array/wrap.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/runtime/device.hpp>
 
 #include <concepts>
 #include <cstddef>
-#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -33,8 +31,10 @@ concept copyable = array_like<E> || container<E>;
 namespace detail {
 
 template <class C>
-auto wrap_container(C& items, std::shared_ptr<const void> owner = nullptr) {
-  return lazuli::wrap<host>(std::data(items), shape{std::size(items)}, std::move(owner));
+auto container_leaf(C& items, shared_buffer storage = {}) {
+  using T = std::remove_const_t<std::remove_pointer_t<decltype(std::data(items))>>;
+  return leaf<T, 1, host>{std::move(storage), const_cast<T*>(std::data(items)),
+                          dense_layout(shape{std::size(items)})};
 }
 
 // Arrays hold lazuli::complex in place of std::complex.
@@ -59,15 +59,14 @@ array_source auto copy(E&& source) {
 /// an lvalue and owns an rvalue.
 template <container C>
 array_source auto copy(C&& source) {
-  const auto elements = [&] {
-    if constexpr (std::is_lvalue_reference_v<C>) {
-      return detail::wrap_container(source);
-    } else {
-      const auto owned = std::make_shared<C>(std::forward<C>(source));
-      return detail::wrap_container(*owned, owned);
-    }
-  }();
-  return detail::copy_node<detail::node_t<decltype(elements)>, true>{detail::node_of(elements)};
+  using node = detail::copy_node<decltype(detail::container_leaf(source)), true>;
+  if constexpr (std::is_lvalue_reference_v<C>) {
+    return node{detail::container_leaf(source)};
+  } else {
+    auto* owner = new detail::wrapped_buffer<host>(detail::no_device);
+    const detail::shared_buffer storage(owner);
+    return node{detail::container_leaf(owner->keep(std::forward<C>(source)), storage)};
+  }
 }
 
 /// `destination = copy(source)`. A container as the destination is never resized: it must have the
@@ -76,10 +75,10 @@ template <class Destination, copyable Source>
   requires array_or_view<Destination> || container<Destination>
 LAZULI_PER_COMPILER void copy(Destination&& destination, const Source& source) {
   if constexpr (container<Destination>) {
-    const auto elements = detail::wrap_container(destination);
     const auto from = lazuli::copy(source);
-    if constexpr (detail::check_writable<detail::element_t<decltype(elements)>>()) {
-      detail::transfer(detail::unflatten(detail::node_of(elements), from.source.shape()),
+    if constexpr (detail::check_writable<
+                      std::remove_pointer_t<decltype(std::data(destination))>>()) {
+      detail::transfer(detail::unflatten(detail::container_leaf(destination), from.source.shape()),
                        from.source);
     }
   } else if constexpr (detail::check_writable<detail::element_t<Destination>>()) {

@@ -8,8 +8,8 @@
 #include <lazuli/runtime/pool.hpp>
 
 #include <atomic>
+#include <concepts>
 #include <cstddef>
-#include <memory>
 #include <new>
 #include <utility>
 
@@ -98,33 +98,27 @@ public:
 
 // Somebody else's memory, with whatever keeps it alive.
 template <class Space>
-class wrapped_buffer;
-
-template <>
-class wrapped_buffer<host> : public buffer {
+class wrapped_buffer : public buffer {
 public:
-  wrapped_buffer(std::shared_ptr<const void> owner, int /*device_id*/)
-      : buffer(nullptr, no_device), owner_(std::move(owner)) {}
-
-private:
-  std::shared_ptr<const void> owner_;
-};
-
-template <>
-class wrapped_buffer<device> : public buffer {
-public:
-  wrapped_buffer(std::shared_ptr<const void> owner, int id)
-      : buffer(nullptr, id),
-        held_(owner.use_count() == 0 ? nullptr : new held_owner{std::move(owner)}) {}
+  explicit wrapped_buffer(int id) : buffer(nullptr, id) {}
 
   ~wrapped_buffer() override {
-    if (held_ != nullptr) {
+    if constexpr (std::same_as<Space, host>) {
+      delete held_;
+    } else if (held_ != nullptr) {
       retire_owner(held_, device_id());
     }
   }
 
+  template <class Owner>
+  Owner& keep(Owner owner) {
+    auto* held = new held_as<Owner>(std::move(owner));
+    held_ = held;
+    return held->owner;
+  }
+
 private:
-  held_owner* held_;
+  held_owner* held_ = nullptr;
 };
 
 // On the device, `no_device` means the current one.

@@ -4,16 +4,27 @@
 #include <lazuli/runtime/device.hpp>
 
 #include <atomic>
-#include <memory>
 #include <utility>
 
 namespace lazuli::detail {
 
 // Made together with the wrap, so that retiring it from a destructor allocates nothing.
 struct held_owner {
-  std::shared_ptr<const void> owner;
+  held_owner() = default;
+  held_owner(const held_owner&) = delete;
+  held_owner& operator=(const held_owner&) = delete;
+  virtual ~held_owner() = default;
+
   cudaEvent_t last_use = nullptr;
   held_owner* next = nullptr;
+};
+
+// The owner's type is erased here, and not by std::shared_ptr, to keep <memory> out of core.hpp.
+template <class Owner>
+struct held_as : held_owner {
+  explicit held_as(Owner kept) : owner(std::move(kept)) {}
+
+  Owner owner;
 };
 
 // A stack that threads push to one at a time and empty as a whole, so it needs no lock and an
