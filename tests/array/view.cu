@@ -103,6 +103,14 @@ LAZULI_TEST("a wrap's owner lives as long as its views") {
   CHECK(watch.expired());
 }
 
+TEST_CASE("a wrap takes over a unique_ptr") {
+  auto owner = std::make_unique<int[]>(2);
+  int* first = owner.get();
+  first[1] = 7;
+  const auto wrapped = lz::wrap<lz::host>(first, shape{2}, std::move(owner));
+  LAZULI_CHECK_VALUES(wrapped, int, 0, 7);
+}
+
 TEST_CASE("an mdspan indexes flipped and broadcast views") {
   lz::host_array<int, 2> a{{1, 2, 3}, {4, 5, 6}};
   const auto flipped = flip(transpose(a), 0).mdspan();

@@ -35,7 +35,7 @@ TEST_CASE("the overlap tests agree with listing every element") {
     detail::operand* next = table;
     detail::add_operand(next, to, memory.data(), sizeof(float));
     detail::add_operand(next, from, memory.data(), sizeof(float));
-    auto nest = detail::make_nest(extents, table);
+    auto nest = detail::make_nest(extents, {table, next});
     detail::simplify(nest);
     REQUIRE(detail::writes_twice(nest) == (distinct.size() < written.size()));
     if (distinct.size() == written.size()) {

@@ -31,7 +31,7 @@ struct planned {
     detail::operand* next = table.data();
     detail::element_sizes sizes = detail::node_of(to).lower(next).sizes;
     ((sizes = sizes | detail::node_of(from).lower(next).sizes), ...);
-    nest = detail::make_nest(to.shape(), table);
+    nest = detail::make_nest(to.shape(), {table.data(), next});
     detail::simplify(nest);
     how = detail::choose_tiling(nest, detail::menu_for(sizes, To::rank));
   }

@@ -44,7 +44,7 @@ void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report
     operand* next = table;
     const auto copier = target.lower(next);
     auto evaluator = source.lower(next);
-    statement work{make_nest(target.shape(), table),
+    statement work{make_nest(target.shape(), {table, next}),
                    &evaluator,
                    backend<Space>::template run<T, Rank, count, decltype(evaluator)>,
                    &copier,

@@ -5,19 +5,27 @@
 #include <lazuli/base/shape.hpp>
 #include <lazuli/expr/operand.hpp>
 
-#include <span>
 #include <utility>
 
 namespace lazuli::detail {
+
+// std::span would do, at a tenth of a second for each file that is compiled.
+struct operand_range {
+  operand* first;
+  operand* last;
+
+  [[nodiscard]] operand* begin() const { return first; }
+  [[nodiscard]] operand* end() const { return last; }
+};
 
 // Axis 0 is the innermost loop. Axes from `rank` on have extent 1 and stride 0.
 struct loop_nest {
   int rank;
   index_t extents[max_rank];
-  std::span<operand> operands; // the destination, then what is read
+  operand_range operands; // the destination, then what is read
 
-  [[nodiscard]] operand& destination() const { return operands.front(); }
-  [[nodiscard]] std::span<operand> sources() const { return operands.subspan(1); }
+  [[nodiscard]] operand& destination() const { return *operands.first; }
+  [[nodiscard]] operand_range sources() const { return {operands.first + 1, operands.last}; }
 
   [[nodiscard, gnu::noinline]] index_t size() const {
     index_t size = 1;
@@ -68,7 +76,7 @@ struct loop_nest {
 };
 
 template <int Rank>
-[[gnu::noinline]] loop_nest make_nest(const shape<Rank>& extents, std::span<operand> operands) {
+[[gnu::noinline]] loop_nest make_nest(const shape<Rank>& extents, operand_range operands) {
   loop_nest nest{Rank, {}, operands};
   for (int axis = 0; axis < max_rank; ++axis) {
     nest.extents[axis] = axis < Rank ? extents[Rank - 1 - axis] : 1;

@@ -62,17 +62,16 @@ namespace detail {
 
 [[gnu::cold]] inline index_t bytes_moved(const loop_nest& nest) {
   index_t bytes = nest.size() * nest.destination().size;
-  const std::span<operand> sources = nest.sources();
-  for (std::size_t i = 0; i < sources.size(); ++i) {
+  for (operand& source : nest.sources()) {
     bool repeated = false;
-    for (const operand& earlier : sources.first(i)) {
-      bool same = earlier.data == sources[i].data && earlier.size == sources[i].size;
+    for (const operand& earlier : operand_range{nest.sources().first, &source}) {
+      bool same = earlier.data == source.data && earlier.size == source.size;
       for (int axis = 0; axis < nest.rank; ++axis) {
-        same = same && earlier.strides[axis] == sources[i].strides[axis];
+        same = same && earlier.strides[axis] == source.strides[axis];
       }
       repeated = repeated || same;
     }
-    bytes += repeated ? 0 : nest.size(sources[i]) * sources[i].size;
+    bytes += repeated ? 0 : nest.size(source) * source.size;
   }
   return bytes;
 }

@@ -68,7 +68,7 @@ private:
 [[gnu::cold]] inline void copy_operand(const statement& work, loop_nest nest, const operand& to,
                                        const operand& from) {
   operand pair[] = {to, from};
-  nest.operands = pair;
+  nest.operands = {pair, pair + 2};
   for (int axis = 0; axis < nest.rank; ++axis) {
     nest.extents[axis] = to.strides[axis] == 0 ? 1 : nest.extents[axis];
   }

@@ -27,7 +27,7 @@ namespace lazuli::detail {
 }
 
 // The pools are never destroyed, so that arrays at namespace scope can outlive everything else.
-inline cudaMemPool_t pool_of(int device_id) {
+LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
   static auto* const pools =
       new std::atomic<cudaMemPool_t>[static_cast<unsigned>(device_count())]();
   cudaMemPool_t pool = pools[device_id].load();
@@ -41,20 +41,13 @@ inline cudaMemPool_t pool_of(int device_id) {
   return pool;
 }
 
-LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
-  const device_scope scope(device_id);
-  release_owners();
-  if (bytes == 0) {
-    return nullptr;
-  }
-  cudaMemPool_t pool = pool_of(device_id);
+// Tries again once the pool has given back what it holds unused.
+[[gnu::cold]] inline void* allocate_after_trim(cudaMemPool_t pool, std::size_t bytes,
+                                               int device_id) {
+  synchronize();
+  check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
   void* memory = nullptr;
-  cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, current_stream());
-  if (!succeeded(status) && status == cudaErrorMemoryAllocation) {
-    synchronize();
-    check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
-    status = cudaMallocFromPoolAsync(&memory, bytes, pool, current_stream());
-  }
+  const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, current_stream());
   if (!succeeded(status) && status == cudaErrorMemoryAllocation) {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -64,6 +57,17 @@ LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
                          " of ", total, " bytes are free"});
   }
   check_cuda(status, "cudaMallocFromPoolAsync");
+  return memory;
+}
+
+LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
+  const device_scope scope(device_id);
+  release_owners();
+  void* memory = nullptr;
+  if (bytes > 0 &&
+      !succeeded(cudaMallocFromPoolAsync(&memory, bytes, pool_of(device_id), current_stream()))) {
+    return allocate_after_trim(pool_of(device_id), bytes, device_id);
+  }
   return memory;
 }
 

@@ -55,7 +55,8 @@ public:
   // Evaluates tiles [first, last).
   void run(index_t first, index_t last, row_loop loop, const void* evaluator) const {
     // A pointer to each operand's row comes first, and then the staged operands.
-    const index_t table_lines = lines_for(std::ssize(nest_.operands) * index_t{sizeof(std::byte*)});
+    const index_t table_lines =
+        lines_for((nest_.operands.last - nest_.operands.first) * index_t{sizeof(std::byte*)});
     const auto bytes =
         static_cast<std::size_t>(table_lines + lines_for(staging_bytes_)) * sizeof(line);
     line on_stack[stack_bytes / sizeof(line) + table_room];
