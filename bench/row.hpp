@@ -1,5 +1,6 @@
-// A row is one statement written four ways, each a member of a struct that holds the operands and
-// the result `out`: `fused`, `unfused` (a kernel for each operator), `with_thrust` and `by_hand`.
+// A row is one statement written several ways, each a member of a struct that holds the operands
+// and the result `out`: `fused` and `by_hand`, and where they make sense `unfused` (a kernel for
+// each operator) and `with_thrust`.
 #pragma once
 
 #include "timing.hpp"
@@ -61,9 +62,11 @@ void thrust_for_each_index(int count, F body) {
 
 template <class T>
 struct within_rounding {
+  double scale; // of the terms that went into a result
+
   __device__ bool operator()(T a, T b) const {
     const double tolerance = sizeof(T) == 2 ? 4e-3 : (sizeof(T) == 4 ? 1e-5 : 1e-14);
-    return fabs(static_cast<double>(a) - static_cast<double>(b)) <= tolerance;
+    return fabs(static_cast<double>(a) - static_cast<double>(b)) <= tolerance * scale;
   }
 };
 
@@ -77,20 +80,29 @@ void time_way(benchmark::State& state, void (Row::*way)()) {
   const auto expected = lz::eval(out);
   out = 0;
   time_batches(state, 10, [&] { (row.*way)(); });
+  double scale = 1;
+  if constexpr (requires { Row::scale; }) {
+    scale = Row::scale;
+  }
   if (!thrust::equal(thrust::device, out.data(), out.data() + out.size(), expected.data(),
-                     within_rounding<typename decltype(out)::value_type>{})) {
+                     within_rounding<typename decltype(out)::value_type>{scale})) {
     state.SkipWithError("the result differs from the hand-written kernel's");
   }
 }
 
 template <class Row>
 bool add_row(const std::string& name) {
-  for (const auto& named :
-       {std::pair{"/fused", &Row::fused}, std::pair{"/unfused", &Row::unfused},
-        std::pair{"/thrust", &Row::with_thrust}, std::pair{"/by_hand", &Row::by_hand}}) {
-    add_on_device(name + named.first, 1,
-                  [way = named.second](benchmark::State& state) { time_way(state, way); });
+  const auto add = [&](const char* suffix, void (Row::*way)()) {
+    add_on_device(name + suffix, 1, [way](benchmark::State& state) { time_way(state, way); });
+  };
+  add("/fused", &Row::fused);
+  if constexpr (requires { &Row::unfused; }) {
+    add("/unfused", &Row::unfused);
   }
+  if constexpr (requires { &Row::with_thrust; }) {
+    add("/thrust", &Row::with_thrust);
+  }
+  add("/by_hand", &Row::by_hand);
   return true;
 }
 

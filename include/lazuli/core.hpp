@@ -14,9 +14,11 @@
 #include <lazuli/ops/evaluate.hpp>
 #include <lazuli/ops/fill.hpp>
 #include <lazuli/ops/floating.hpp>
+#include <lazuli/ops/fuse.hpp>
 #include <lazuli/ops/logic.hpp>
 #include <lazuli/ops/map.hpp>
 #include <lazuli/ops/math.hpp>
+#include <lazuli/ops/pairs.hpp>
 #include <lazuli/ops/range.hpp>
 #include <lazuli/ops/rearrange.hpp>
 #include <lazuli/ops/select.hpp>

@@ -5,3 +5,11 @@
 #include <lazuli/core.hpp>
 #include <lazuli/io/npy.hpp>
 #include <lazuli/io/print.hpp>
+#include <lazuli/ops/checked.hpp>
+#include <lazuli/ops/extract.hpp>
+#include <lazuli/ops/extrema.hpp>
+#include <lazuli/ops/histogram.hpp>
+#include <lazuli/ops/reduce.hpp>
+#include <lazuli/ops/scan.hpp>
+#include <lazuli/ops/sort.hpp>
+#include <lazuli/ops/statistics.hpp>

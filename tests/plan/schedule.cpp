@@ -29,8 +29,8 @@ struct planned {
   template <class To, class... From>
   explicit planned(const To& to, const From&... from) : table(1 + sizeof...(From)) {
     detail::operand* next = table.data();
-    detail::element_sizes sizes = detail::node_of(to).lower(next).sizes;
-    ((sizes = sizes | detail::node_of(from).lower(next).sizes), ...);
+    detail::element_sizes sizes = detail::node_of(to).lower(next).facts.sizes;
+    ((sizes = sizes | detail::node_of(from).lower(next).facts.sizes), ...);
     nest = detail::make_nest(to.shape(), {table.data(), next});
     detail::simplify(nest);
     how = detail::choose_tiling(nest, detail::menu_for(sizes, To::rank));

@@ -126,24 +126,42 @@ public:
   }
 
 private:
+  // Takes over a leaf that is dense in C order.
+  array(detail::inside /*key*/, leaf_type node) : array::strided(std::move(node)) {}
+
+  // Whether a right side of this shape needs new storage.
+  template <int From>
+  [[nodiscard]] bool must_reallocate(const lazuli::shape<From>& extents) const {
+    if constexpr (From == Rank) {
+      return !this->node_.storage || this->shape() != extents;
+    } else if (!this->node_.storage) {
+      detail::fail<shape_error>({"a default-constructed array of rank ", Rank,
+                                 " cannot take its shape from a right side of shape ", extents});
+    }
+    return false;
+  }
+
+  // Storage in this array's order, and on its device if it has one. `explain` gets no memory.
+  [[nodiscard]] leaf_type new_storage(const lazuli::shape<Rank>& extents, int device_id,
+                                      const plan* report) const {
+    const auto dense = detail::dense_layout(extents, order_);
+    const int id = this->node_.storage ? this->device() : device_id;
+    return report == nullptr ? detail::allocate_leaf<T, Space>(dense, id)
+                             : leaf_type{{}, nullptr, dense};
+  }
+
   // Evaluates into the present storage, or else returns new storage that holds the result.
   template <class E>
   LAZULI_PER_COMPILER leaf_type evaluate(const E& source, plan* report) const {
     const auto& node = detail::tree_of<T>(source);
+    [[maybe_unused]] const bool reallocates = must_reallocate(node.shape());
     if constexpr (detail::rank_of<decltype(node)> == Rank) {
-      if (!this->node_.storage || this->shape() != node.shape()) {
-        const auto dense = detail::dense_layout(node.shape(), order_);
-        const int id =
-            this->node_.storage || detail::is_copy<E> ? this->device() : detail::device_of(node);
-        leaf_type fresh = report == nullptr ? detail::allocate_leaf<T, Space>(dense, id)
-                                            : leaf_type{{}, nullptr, dense};
+      if (reallocates) {
+        const int id = detail::is_copy<E> ? detail::no_device : detail::device_of(node);
+        leaf_type fresh = new_storage(node.shape(), id, report);
         detail::write(fresh, source, report);
         return fresh;
       }
-    } else if (!this->node_.storage) {
-      detail::fail<shape_error>({"a default-constructed array of rank ", Rank,
-                                 " cannot take its shape from a right side of shape ",
-                                 node.shape()});
     }
     detail::write(this->node_, source, report);
     return {};

@@ -32,26 +32,42 @@ constexpr bool check_statement() {
   return false;
 }
 
+// Runs statements with reductions or scans. It is defined with them, so core.hpp needs no CUB.
+template <class Space>
+struct deferred;
+
+template <class Node>
+inline constexpr bool is_deferred =
+    Node::evaluator::facts.reductions + Node::evaluator::facts.scans > 0;
+
+template <class T>
+inline constexpr leaf_evaluator<T> plain_copy{};
+
+template <class T, int Rank, class Space>
+inline constexpr routine copy_routine{backend<Space>::template run<T, Rank, 2, leaf_evaluator<T>>,
+                                      &plain_copy<T>};
+
 // The source broadcasts to the destination's shape.
 template <class T, int Rank, class Space, class Node>
 void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report = nullptr) {
-  if constexpr (check_statement<T, Rank, Space, Node>()) {
+  if constexpr (!check_statement<T, Rank, Space, Node>()) {
+  } else if constexpr (is_deferred<Node>) {
+    deferred<Space>::assign(target, source, report);
+  } else {
     check_broadcast(source.shape(), target.shape());
     const int device_id = common_device(target.device_id(), detail::device_of(source));
 
-    constexpr int count = 1 + Node::operands;
+    constexpr int count = 1 + Node::evaluator::facts.operands;
     operand table[count];
     operand* next = table;
-    const auto copier = target.lower(next);
+    target.lower(next);
+    table[0].use = role::written;
     auto evaluator = source.lower(next);
     statement work{make_nest(target.shape(), {table, next}),
-                   &evaluator,
-                   backend<Space>::template run<T, Rank, count, decltype(evaluator)>,
-                   &copier,
-                   backend<Space>::template run<T, Rank, 2, leaf_evaluator<T>>,
-                   allocate<Space>,
-                   device_id,
-                   report};
+                   {backend<Space>::template run<T, Rank, count, decltype(evaluator)>, &evaluator},
+                   copy_routine<T, Rank, Space>,
+                   {allocate<Space>, device_id, report},
+                   target.storage};
 
     backend<Space>::submit(work);
   }

@@ -79,6 +79,19 @@ struct inside {
     target.evaluate(source, &report);
   }
 
+  // The elements that assigning a right side of this shape to an array would write.
+  template <class Array, int Rank>
+  static auto storage_for(const Array& target, const shape<Rank>& extents, int device_id,
+                          const plan* report) {
+    [[maybe_unused]] const bool reallocates = target.must_reallocate(extents);
+    if constexpr (Rank == Array::rank) {
+      if (reallocates) {
+        return target.new_storage(extents, device_id, report);
+      }
+    }
+    return target.node_;
+  }
+
   template <class Holder, class... Arguments>
   static Holder make(Arguments&&... arguments) {
     return Holder(inside{}, std::forward<Arguments>(arguments)...);

@@ -26,19 +26,26 @@ bool is_block_copy(const leaf<T, Rank, Space>& target, const Node& source) {
   }
 }
 
+// Fills a dense destination with one memcpy.
+template <class T, int Rank, class Space>
+void copy_block(const leaf<T, Rank, Space>& target, const void* from, cudaMemcpyKind direction,
+                int device_id, plan* report) {
+  if (report == nullptr && target.size() > 0) {
+    target.storage.note_write();
+  }
+  copy_bytes(target.data(), from, target.bytes(), direction, device_id, report);
+}
+
 // Uploads a dense block of the destination's own type.
 template <class T, int Rank, int From>
 LAZULI_PER_COMPILER void upload_block(const leaf<T, Rank, device>& target,
                                       const leaf<T, From, host>& block, plan* report) {
-  const auto send = [&](T* to) {
-    copy_bytes(to, block.data(), block.bytes(), cudaMemcpyHostToDevice, target.device_id(), report);
-  };
   if (target.size() == 0 || is_block_copy(target, block)) {
-    send(target.data());
+    detail::copy_block(target, block.data(), cudaMemcpyHostToDevice, target.device_id(), report);
   } else if constexpr (compiles_kernels) {
     const auto arrived = stage<T, device>(block.layout, target.device_id(), report,
                                           "the two sides are not laid out alike");
-    send(arrived.data());
+    detail::copy_block(arrived, block.data(), cudaMemcpyHostToDevice, target.device_id(), report);
     detail::assign(target, arrived, report);
   } else {
     fail<value_error>({"copying into a device view of shape ", target.shape(), " with strides ",
@@ -51,8 +58,7 @@ LAZULI_PER_COMPILER void upload(const leaf<T, Rank, device>& target, const Node&
                                 plan* report) {
   if constexpr (is_leaf<Node>) {
     if (is_block_copy(target, source)) {
-      copy_bytes(target.data(), source.data(), target.bytes(), cudaMemcpyHostToDevice,
-                 target.device_id(), report);
+      detail::copy_block(target, source.data(), cudaMemcpyHostToDevice, target.device_id(), report);
       return;
     }
     if constexpr (std::same_as<T, typename Node::value_type> && compiles_kernels) {
@@ -76,7 +82,7 @@ LAZULI_PER_COMPILER auto fetch(const Node& source, plan* report) {
   const int device_id = detail::device_of(source);
   const auto receive = [&](const auto& dense, const T* from) {
     auto arrived = stage<T, host>(dense, no_device, report, "the two sides are not laid out alike");
-    copy_bytes(arrived.data(), from, arrived.bytes(), cudaMemcpyDeviceToHost, device_id, report);
+    detail::copy_block(arrived, from, cudaMemcpyDeviceToHost, device_id, report);
     return arrived;
   };
   if constexpr (is_leaf<Node>) {
@@ -103,7 +109,7 @@ LAZULI_PER_COMPILER void download(const leaf<T, Rank, host>& target, const Node&
   using U = typename Node::value_type;
   const int device_id = detail::device_of(source);
   const auto receive = [&](const U* from) {
-    copy_bytes(target.data(), from, target.bytes(), cudaMemcpyDeviceToHost, device_id, report);
+    detail::copy_block(target, from, cudaMemcpyDeviceToHost, device_id, report);
   };
   if constexpr (is_leaf<Node>) {
     if (is_block_copy(target, source)) {
@@ -132,7 +138,7 @@ LAZULI_PER_COMPILER void copy_between_devices(const leaf<T, Rank, device>& targe
       const auto gap = reinterpret_cast<std::intptr_t>(source.data()) -
                        reinterpret_cast<std::intptr_t>(target.data());
       if (is_block_copy(target, source) && magnitude(gap) >= target.bytes()) {
-        copy_bytes(target.data(), source.data(), target.bytes(), cudaMemcpyDeviceToDevice, from,
+        detail::copy_block(target, source.data(), cudaMemcpyDeviceToDevice, from,
                    report);
         return;
       }

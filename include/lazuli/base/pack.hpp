@@ -4,6 +4,7 @@
 #include <lazuli/base/config.hpp>
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli::detail {
@@ -60,6 +61,12 @@ LAZULI_INLINE const auto& item_at(const indexed_pack<Indices, T...>& items) {
   } else {
     return items.third.value;
   }
+}
+
+template <std::size_t I, class Indices, class... T>
+LAZULI_INLINE auto& item_at(indexed_pack<Indices, T...>& items) {
+  const auto& item = detail::item_at<I>(static_cast<const indexed_pack<Indices, T...>&>(items));
+  return const_cast<std::remove_cvref_t<decltype(item)>&>(item);
 }
 
 template <class F, std::size_t... I, class... T>

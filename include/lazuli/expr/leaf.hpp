@@ -1,8 +1,8 @@
 // The node that reads an array.
 //
-// Every node has `value_type`, `space`, `rank`, `operands` (how many it adds to the table),
-// `shape()` and `lower(next)`, which writes those operands and returns its `evaluator`. An
-// evaluator's `load(tile)` starts the reads for a tile of positions, in table order, and returns
+// Every node has `value_type`, `space`, `rank`, `shape()` and `lower(next)`, which writes its
+// operands to the table and returns its `evaluator`. An evaluator has `facts`, and its
+// `load(tile)` starts the reads for a tile of positions, in table order, and returns
 // something whose `[k]` is the value at the k-th of them.
 #pragma once
 
@@ -19,7 +19,7 @@ namespace lazuli::detail {
 
 template <class T>
 struct leaf_evaluator {
-  static constexpr element_sizes sizes{sizeof(T), sizeof(T)};
+  static constexpr tree_facts facts{{sizeof(T), sizeof(T)}, 1, 1};
 
   LAZULI_EITHER_SPACE
   template <class Tile>
@@ -34,7 +34,6 @@ struct leaf {
   using space = Space;
   using evaluator = leaf_evaluator<T>;
   static constexpr int rank = Rank;
-  static constexpr int operands = 1;
 
   shared_buffer storage;
   T* base = nullptr;

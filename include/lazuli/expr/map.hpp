@@ -8,7 +8,9 @@
 #include <lazuli/base/space.hpp>
 #include <lazuli/expr/operand.hpp>
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
@@ -22,12 +24,39 @@ struct named_function {
   }
 };
 
+// A function of the user's. Nothing else can tell whether two of one type are the same: nvcc gives
+// each copy of a lambda a pointer of its own.
+template <class F>
+struct user_function {
+  static constexpr int cost = costly;
+
+  F function;
+  std::uint64_t origin;
+};
+
+// A number that no other call returns.
+inline std::uint64_t next_origin() {
+  static std::atomic<std::uint64_t> count{0};
+  return ++count;
+}
+
+template <class F>
+inline constexpr int cost_of = 1;
+
+template <class F>
+  requires(F::cost > 0)
+inline constexpr int cost_of<F> = F::cost;
+
+// Whether a tile keeps the values of this evaluator for its next occurrence. See sharing.hpp.
+template <class Tile, class Evaluator>
+inline constexpr bool shares = false;
+
 // The next two are specialised on their pack so that a level of the tree costs one level of
 // template instantiation, of which nvcc allows only 200.
 template <class Tile, class F, class Arguments>
 struct map_values;
 
-template <class F, class Children>
+template <class T, class F, class Children>
 struct map_evaluator;
 
 // The function is called only when a value is asked for, by which time the whole tree has started
@@ -43,18 +72,24 @@ struct map_values<Tile, F, indexed_pack<std::index_sequence<I...>, Values...>> {
   }
 };
 
-template <class F, std::size_t... I, class... Evaluators>
-struct map_evaluator<F, indexed_pack<std::index_sequence<I...>, Evaluators...>> {
-  static constexpr element_sizes sizes = (Evaluators::sizes | ...);
+template <class T, class F, std::size_t... I, class... Evaluators>
+struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...>> {
+  using value_type = T;
+  static constexpr tree_facts facts = (tree_facts{{}, 0, cost_of<F>} + ... + Evaluators::facts);
 
   F function;
   pack<Evaluators...> children;
 
   LAZULI_EITHER_SPACE
-  template <class Tile>
+  template <class Tile, bool Shared = shares<Tile, map_evaluator>>
   LAZULI_INLINE auto load(Tile& tile) const {
-    using values = map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;
-    return Tile::hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
+    if constexpr (Shared) {
+      return tile.once(*this);
+    } else {
+      using values =
+          map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;
+      return tile.hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
+    }
   }
 };
 
@@ -63,11 +98,10 @@ template <class T, class F, class... Children>
 struct map_node {
   using value_type = T;
   using space = common_space_t<typename Children::space...>;
-  using evaluator = map_evaluator<F, pack<typename Children::evaluator...>>;
+  using evaluator = map_evaluator<T, F, pack<typename Children::evaluator...>>;
   using child_indices = std::index_sequence_for<Children...>;
   static constexpr int rank =
       decltype(detail::broadcast_shapes(lazuli::shape<Children::rank>{}...))::rank;
-  static constexpr int operands = (Children::operands + ...);
 
   F function;
   lazuli::shape<rank> extents;

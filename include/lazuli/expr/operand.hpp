@@ -24,6 +24,34 @@ struct element_sizes {
   }
 };
 
+// What the type of an evaluator tells about its tree.
+struct tree_facts {
+  element_sizes sizes;
+  int operands = 0; // how many entries of the table it takes
+  int cost = 0;     // a rough count of its operations, always above that of any subtree
+  int reductions = 0;
+  int depth = 0; // the most reductions that lie one inside another
+  int scans = 0;
+
+  friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
+    return {a.sizes | b.sizes,           a.operands + b.operands,
+            a.cost + b.cost,             a.reductions + b.reductions,
+            a.depth < b.depth ? b.depth : a.depth, a.scans + b.scans};
+  }
+};
+
+// From this cost on, a repeated subtree is computed once. A function such as `sin` has it alone.
+inline constexpr int costly = 8;
+
+// What one launch does with an operand. The last two are for the result of a reduction.
+enum class role : std::int32_t { // NOLINT(performance-enum-size): a register
+  read,
+  written,
+  unused,
+  shared, // computed by the threads of a row together
+  serial  // computed by each thread for itself, from as many elements as `first` says
+};
+
 // An array in memory, or, if `size` is 0, a position that stands for itself.
 struct operand {
   std::byte* data;           // the first element
@@ -31,8 +59,12 @@ struct operand {
   index_t size;              // of an element, in bytes
   const void* type;          // of an element
   index_t strides[max_rank]; // in elements, last axis first; 0 where the operand is broadcast
+  role use;
+  int repeats; // the cost of a subtree that starts here and has just been computed, or 0
+  int nested;  // how many of the next entries belong to a reduction, and so to other loops
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
+  [[nodiscard]] bool is_accessed() const { return use == role::read || use == role::written; }
 
   // Moves the first element.
   void advance(index_t elements) {
@@ -54,6 +86,9 @@ template <int Rank>
   added.first = 0;
   added.size = size;
   added.type = type;
+  added.use = role::read;
+  added.repeats = 0;
+  added.nested = 0;
   for (int inner = 0; inner < max_rank; ++inner) {
     const int axis = Rank - 1 - inner;
     added.strides[inner] = axis < 0 || of.shape[axis] == 1 ? 0 : of.strides[axis];

@@ -10,7 +10,7 @@
 namespace lazuli::detail {
 
 struct position_evaluator {
-  static constexpr element_sizes sizes{};
+  static constexpr tree_facts facts{{}, 1, 1};
 
   LAZULI_EITHER_SPACE
   template <class Tile>
@@ -25,7 +25,6 @@ struct position {
   using space = any_space;
   using evaluator = position_evaluator;
   static constexpr int rank = Rank;
-  static constexpr int operands = 1;
 
   detail::layout<Rank> layout;
 

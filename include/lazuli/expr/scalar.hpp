@@ -10,7 +10,7 @@ namespace lazuli::detail {
 
 template <class T>
 struct scalar_evaluator {
-  static constexpr element_sizes sizes{};
+  static constexpr tree_facts facts{};
 
   T value;
 
@@ -28,7 +28,6 @@ struct scalar {
   using space = any_space;
   using evaluator = scalar_evaluator<T>;
   static constexpr int rank = Rank;
-  static constexpr int operands = 0;
 
   T value;
   detail::layout<Rank> layout{};

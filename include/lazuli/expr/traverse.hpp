@@ -1,4 +1,5 @@
-// Walks over a tree. A terminal node has a layout; any other has children.
+// Walks over a tree. A terminal node has a layout; any other has children. A reduction or a scan is
+// a terminal with a `source`: a tree of another shape, which indexing does not reach.
 #pragma once
 
 #include <lazuli/base/error.hpp>
@@ -15,6 +16,9 @@ namespace lazuli::detail {
 
 template <class Node>
 concept terminal = requires(const Node& node) { node.layout; };
+
+template <class Node>
+concept has_source = requires(const Node& node) { node.source; };
 
 // Calls `visit` on each terminal, from left to right.
 template <class Node, class Visit>
@@ -79,6 +83,8 @@ int device_of(const Node& root) {
     detail::for_each_terminal(root, [&]<class Terminal>(const Terminal& node) {
       if constexpr (is_leaf<Terminal>) {
         id = common_device(id, node.device_id());
+      } else if constexpr (has_source<Terminal>) {
+        id = common_device(id, detail::device_of(node.source));
       }
     });
   }

@@ -18,8 +18,9 @@ namespace lazuli::detail {
 
 // The base of a functor. Operands of a kind below Lowest are converted up to it; those above
 // Highest are refused.
-template <kind Lowest, kind Highest>
+template <kind Lowest, kind Highest, int Cost = 1>
 struct takes {
+  static constexpr int cost = Cost;
   static constexpr kind lowest = Lowest;
   static constexpr kind highest = Highest;
 };
@@ -28,6 +29,9 @@ using takes_any = takes<kind::boolean, kind::complex>;
 using takes_real = takes<kind::boolean, kind::floating>;
 using takes_floating = takes<kind::floating, kind::complex>;
 using takes_real_floating = takes<kind::floating, kind::floating>;
+
+template <class Takes>
+using at_high_cost = takes<Takes::lowest, Takes::highest, costly>;
 
 template <class E>
 struct promotes_as : std::type_identity<weak<std::remove_cvref_t<E>>> {};
@@ -70,6 +74,8 @@ auto map_expression(F function, Nodes... nodes) {
 // F, with every argument converted to T first.
 template <class F, class T>
 struct converting {
+  static constexpr int cost = cost_of<F>;
+
   template <class... Arguments>
   LAZULI_INLINE auto operator()(const Arguments&... arguments) const {
     return F{}(detail::convert<T>(arguments)...);

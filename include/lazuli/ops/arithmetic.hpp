@@ -24,6 +24,8 @@ LAZULI_INLINE auto wrapping(T x) {
 }
 
 struct add : takes_any {
+  static constexpr bool is_addition = true;
+
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     return static_cast<T>(fn::wrapping(a) + fn::wrapping(b));
@@ -102,7 +104,7 @@ struct sign : takes<kind::integer, kind::complex> {
   }
 };
 
-struct pow : takes<kind::integer, kind::complex> {
+struct pow : takes<kind::integer, kind::complex, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T base, T exponent) const {
     if constexpr (complex_number<T>) {

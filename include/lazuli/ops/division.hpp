@@ -29,7 +29,7 @@ LAZULI_INLINE bool overshoots(T rest, T divisor) {
   }
 }
 
-struct quotient : takes<kind::integer, kind::complex> {
+struct quotient : takes<kind::integer, kind::complex, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     if constexpr (complex_number<T>) {
@@ -48,14 +48,14 @@ struct divide : quotient {
   static constexpr kind lowest = kind::floating;
 };
 
-struct reciprocal : takes_floating {
+struct reciprocal : at_high_cost<takes_floating> {
   template <class T>
   LAZULI_INLINE T operator()(T x) const {
     return quotient{}(T(1), x);
   }
 };
 
-struct fmod : takes<kind::integer, kind::floating> {
+struct fmod : takes<kind::integer, kind::floating, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     if constexpr (std::floating_point<T>) {
@@ -66,7 +66,7 @@ struct fmod : takes<kind::integer, kind::floating> {
   }
 };
 
-struct remainder : takes<kind::integer, kind::floating> {
+struct remainder : takes<kind::integer, kind::floating, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     const T rest = fmod{}(a, b);
@@ -80,14 +80,14 @@ struct remainder : takes<kind::integer, kind::floating> {
 };
 
 // Integers as in C++. It has no % for floats, so they follow NumPy.
-struct modulo : takes<kind::integer, kind::floating> {
+struct modulo : takes<kind::integer, kind::floating, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     return std::conditional_t<std::integral<T>, fmod, remainder>{}(a, b);
   }
 };
 
-struct floor_divide : takes<kind::integer, kind::floating> {
+struct floor_divide : takes<kind::integer, kind::floating, costly> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     const T rest = fmod{}(a, b);

@@ -5,6 +5,7 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/ops/apply.hpp>
+#include <lazuli/ops/fuse.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -45,9 +46,15 @@ auto map_nodes(F function, Nodes... nodes) {
   } else {
     using T = std::remove_cvref_t<decltype(std::as_const(function)(
         std::declval<const compute_t<typename Nodes::value_type>&>()...))>;
-    static_assert(element<T>, "lazuli: a function for map must return a number or a trivially "
-                              "copyable struct");
-    return detail::map_expression<T>(std::move(function), std::move(nodes)...);
+    static_assert(element<T> || is_tuple<T>, "lazuli: a function for map must return a number, a "
+                                             "trivially copyable struct, or a tuple of those");
+    auto node = detail::make_map<T>(user_function<F>{std::move(function), next_origin()},
+                                    std::move(nodes)...);
+    if constexpr (is_tuple<T>) {
+      return detail::fuse_parts(node, std::make_index_sequence<std::tuple_size_v<T>>{});
+    } else {
+      return detail::as_expression(std::move(node));
+    }
   }
 }
 
@@ -60,7 +67,8 @@ concept map_operands =
 
 /// `function` applied to the elements of the operands, broadcast together. Nothing is promoted, but
 /// 16-bit floats arrive as `float`. For the device the function must be marked `LAZULI_FN`. It may
-/// be called more than once for an element, and in any order.
+/// be called more than once for an element, and in any order. If it returns a tuple, the result
+/// is for `tie`.
 template <class F, class... E>
   requires map_operands<E...>
 auto map(F function, E&&... operands) {

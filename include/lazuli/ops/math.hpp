@@ -12,7 +12,7 @@
 // The functor for `std::name`.
 #define LAZULI_REAL_MATH(name)                                                                     \
   namespace detail::fn {                                                                           \
-  struct name : takes_real_floating {                                                              \
+  struct name : at_high_cost<takes_real_floating> {                                                              \
     template <class... T>                                                                          \
     LAZULI_INLINE auto operator()(T... x) const {                                                  \
       return std::name(x...);                                                                      \
@@ -24,7 +24,7 @@
 // numbers.
 #define LAZULI_MATH(name)                                                                          \
   namespace detail::fn {                                                                           \
-  struct name : takes_floating {                                                                   \
+  struct name : at_high_cost<takes_floating> {                                                                   \
     template <std::floating_point T>                                                               \
     LAZULI_INLINE T operator()(T x) const {                                                        \
       return std::name(x);                                                                         \
@@ -68,7 +68,7 @@ LAZULI_REAL_MATH(hypot)
 
 namespace detail::fn {
 
-struct rsqrt : takes_real_floating {
+struct rsqrt : at_high_cost<takes_real_floating> {
   template <class T>
   LAZULI_INLINE T operator()(T x) const {
 #ifdef __CUDA_ARCH__
@@ -79,7 +79,7 @@ struct rsqrt : takes_real_floating {
   }
 };
 
-struct lgamma : takes_real_floating {
+struct lgamma : at_high_cost<takes_real_floating> {
   template <class T>
   LAZULI_INLINE T operator()(T x) const {
 #ifdef __CUDA_ARCH__
@@ -91,7 +91,7 @@ struct lgamma : takes_real_floating {
   }
 };
 
-struct logaddexp : takes_real_floating {
+struct logaddexp : at_high_cost<takes_real_floating> {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
     const T gap = a == b ? T{0} : std::fabs(a - b); // equal infinities have no difference

@@ -10,13 +10,17 @@
 namespace lazuli::detail {
 
 // std::span would do, at a tenth of a second for each file that is compiled.
-struct operand_range {
-  operand* first;
-  operand* last;
+template <class T>
+struct range {
+  T* first;
+  T* last;
 
-  [[nodiscard]] operand* begin() const { return first; }
-  [[nodiscard]] operand* end() const { return last; }
+  [[nodiscard]] T* begin() const { return first; }
+  [[nodiscard]] T* end() const { return last; }
+  [[nodiscard]] index_t size() const { return last - first; }
 };
+
+using operand_range = range<operand>;
 
 // Axis 0 is the innermost loop. Axes from `rank` on have extent 1 and stride 0.
 struct loop_nest {
@@ -66,6 +70,13 @@ struct loop_nest {
     }
   }
 
+  void reverse_axis(int axis) const {
+    for (operand& each : operands) {
+      each.advance((extents[axis] - 1) * each.strides[axis]);
+      each.strides[axis] = -each.strides[axis];
+    }
+  }
+
   void remove_axis(int axis) {
     move_axis(axis, --rank);
     extents[rank] = 1;
@@ -84,12 +95,16 @@ template <int Rank>
   return nest;
 }
 
-inline bool continues(const loop_nest& nest, int axis) {
-  bool all = true;
+// Makes one loop of an axis and the next, if every operand allows.
+inline bool merge_axes(loop_nest& nest, int axis) {
   for (const operand& each : nest.operands) {
-    all = all && each.strides[axis + 1] == each.strides[axis] * nest.extents[axis];
+    if (each.strides[axis + 1] != each.strides[axis] * nest.extents[axis]) {
+      return false;
+    }
   }
-  return all;
+  nest.extents[axis] *= nest.extents[axis + 1];
+  nest.remove_axis(axis + 1);
+  return true;
 }
 
 // Rewrites a nest that is not empty to walk the destination upward through memory, in as few loops
@@ -100,10 +115,7 @@ LAZULI_OUT_OF_LINE void simplify(loop_nest& nest) {
     if (nest.extents[axis] == 1) {
       nest.remove_axis(axis);
     } else if (written[axis] < 0) {
-      for (operand& each : nest.operands) {
-        each.advance((nest.extents[axis] - 1) * each.strides[axis]);
-        each.strides[axis] = -each.strides[axis];
-      }
+      nest.reverse_axis(axis);
     }
   }
   for (int sorted = 1; sorted < nest.rank; ++sorted) {
@@ -112,10 +124,7 @@ LAZULI_OUT_OF_LINE void simplify(loop_nest& nest) {
     }
   }
   for (int axis = nest.rank - 2; axis >= 0; --axis) {
-    if (continues(nest, axis)) {
-      nest.extents[axis] *= nest.extents[axis + 1];
-      nest.remove_axis(axis + 1);
-    }
+    merge_axes(nest, axis);
   }
   nest.rank = nest.rank == 0 ? 1 : nest.rank;
 }

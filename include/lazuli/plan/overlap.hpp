@@ -105,35 +105,40 @@ inline bool writes_twice(const loop_nest& nest) {
 }
 
 // Whether at every position one operand's element lies within the other's.
-inline bool in_step(const loop_nest& nest, const operand& a, const operand& b) {
+inline bool in_step(const operand& a, const operand& b) {
   const index_t gap = address_of(b) - address_of(a);
   bool same = (gap >= 0 && gap + b.size <= a.size) || (gap <= 0 && a.size - gap <= b.size);
-  for (int axis = 0; axis < nest.rank; ++axis) {
+  for (int axis = 0; axis < max_rank; ++axis) {
     same = same && a.strides[axis] * a.size == b.strides[axis] * b.size;
   }
   return same;
 }
 
-// Whether writing one position may change what another reads from this source.
-LAZULI_OUT_OF_LINE bool is_hazard(const loop_nest& nest, const operand& source) {
-  const operand& target = nest.destination();
+// Whether the destination of one nest may share memory with an operand of another. Neither is empty.
+LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reader,
+                                 const operand& source) {
+  const operand& target = writer.destination();
   if (source.data == nullptr || target.data == nullptr) {
     return false;
   }
   const index_t gap = address_of(source) - address_of(target);
-  const reach written = nest.reach(target);
-  const reach read = nest.reach(source);
+  const reach written = writer.reach(target);
+  const reach read = reader.reach(source);
   if (gap + read.low * source.size >= (written.high + 1) * target.size ||
-      gap + (read.high + 1) * source.size <= written.low * target.size ||
-      in_step(nest, target, source)) {
+      gap + (read.high + 1) * source.size <= written.low * target.size) {
     return false;
   }
   bounded_sum distance;
-  for (int axis = 0; axis < nest.rank; ++axis) {
-    distance.add(target.strides[axis] * target.size, 0, nest.extents[axis] - 1);
-    distance.add(-source.strides[axis] * source.size, 0, nest.extents[axis] - 1);
+  for (int axis = 0; axis < max_rank; ++axis) {
+    distance.add(target.strides[axis] * target.size, 0, writer.extents[axis] - 1);
+    distance.add(-source.strides[axis] * source.size, 0, reader.extents[axis] - 1);
   }
   return distance.may_reach(gap - target.size + 1, gap + source.size - 1);
+}
+
+// Whether writing one position may change what another reads from this source.
+inline bool is_hazard(const loop_nest& nest, const operand& source) {
+  return !in_step(nest.destination(), source) && overlaps(nest, nest, source);
 }
 
 } // namespace lazuli::detail

@@ -61,17 +61,18 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 namespace detail {
 
 [[gnu::cold]] inline index_t bytes_moved(const loop_nest& nest) {
-  index_t bytes = nest.size() * nest.destination().size;
-  for (operand& source : nest.sources()) {
-    bool repeated = false;
-    for (const operand& earlier : operand_range{nest.sources().first, &source}) {
-      bool same = earlier.data == source.data && earlier.size == source.size;
+  index_t bytes = 0;
+  for (operand& each : nest.operands) {
+    bool counted = each.is_accessed();
+    for (const operand& earlier : operand_range{nest.operands.first, &each}) {
+      bool same = earlier.data == each.data && earlier.size == each.size && earlier.use == each.use;
       for (int axis = 0; axis < nest.rank; ++axis) {
-        same = same && earlier.strides[axis] == source.strides[axis];
+        same = same && earlier.strides[axis] == each.strides[axis];
       }
-      repeated = repeated || same;
+      // An array that is yet to be allocated has no address to tell it by.
+      counted = counted && !(same && each.data != nullptr);
     }
-    bytes += repeated ? 0 : nest.size(source) * source.size;
+    bytes += counted ? nest.size(each) * each.size : 0;
   }
   return bytes;
 }

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -25,12 +26,21 @@ public:
   [[nodiscard]] void* memory() const { return memory_; }
   [[nodiscard]] int device_id() const { return device_id_; }
 
+  // Changes whenever a statement writes the memory, if the library owns it.
+  [[nodiscard]] std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+
+  // Threads may lose each other's counts, which is cheaper and still leaves the version changed.
+  void note_write() const {
+    version_.store(memory_ == nullptr ? 0 : version() + 1, std::memory_order_relaxed);
+  }
+
 private:
   friend class shared_buffer;
 
   void* memory_;
   int device_id_;
   std::atomic<long> holders_{1};
+  mutable std::atomic<std::uint64_t> version_{0};
 };
 
 // A counted reference to a buffer. Every leaf of every expression holds one, and what
@@ -51,6 +61,12 @@ public:
   explicit operator bool() const { return buffer_ != nullptr; }
   const buffer* operator->() const { return buffer_; }
   [[nodiscard]] bool is_shared() const { return buffer_ != nullptr && buffer_->holders_ > 1; }
+
+  void note_write() const {
+    if (buffer_ != nullptr) {
+      buffer_->note_write();
+    }
+  }
 
 private:
   [[gnu::noinline]] static void hold(buffer* held) noexcept {

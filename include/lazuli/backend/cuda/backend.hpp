@@ -7,15 +7,21 @@
 #ifdef __CUDACC__
 
 #include <lazuli/backend/cuda/kernel.hpp>
-#include <lazuli/expr/leaf.hpp>
+#include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/schedule.hpp>
 #include <lazuli/plan/split.hpp>
 
 namespace lazuli::detail {
 
+template <class T>
+inline constexpr element_sizes sizes_written{sizeof(T), sizeof(T)};
+
+template <>
+inline constexpr element_sizes sizes_written<void>{};
+
 template <class T, int Rank, int Operands, class Evaluator>
 struct elementwise {
-  static constexpr tile_menu menu = menu_for(leaf_evaluator<T>::sizes | Evaluator::sizes, Rank);
+  static constexpr tile_menu menu = menu_for(sizes_written<T> | Evaluator::facts.sizes, Rank);
 
   static void launch(const loop_nest& piece, const tiling& how, const void* evaluator) {
     kernel_parameters<Rank, Operands, Evaluator> with{
@@ -35,8 +41,8 @@ struct elementwise {
 template <>
 struct backend<device> {
   [[gnu::noinline]] static void submit(statement& work) {
-    if (work.report == nullptr && work.nest.size() > 0) {
-      const device_scope scope(work.device_id);
+    if (work.where.report == nullptr && work.nest.size() > 0) {
+      const device_scope scope(work.where.device_id);
       run_statement(work);
     } else {
       run_statement(work);
@@ -46,6 +52,7 @@ struct backend<device> {
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     using kernels = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;
+    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
     run_in_pieces(nest, choose_tiling(nest, kernels::menu), kernels::launch, evaluator, report);
   }
 };

@@ -4,7 +4,11 @@
 #include <lazuli/backend/cuda/launch.hpp>
 #include <lazuli/backend/cuda/parameters.hpp>
 #include <lazuli/backend/cuda/tile.hpp>
+#include <lazuli/expr/outputs.hpp>
+#include <lazuli/expr/sharing.hpp>
 #include <lazuli/plan/tiling.hpp>
+
+#include <type_traits>
 
 namespace lazuli::detail {
 
@@ -15,14 +19,20 @@ struct kernel_parameters {
   Evaluator evaluator;
 };
 
+// T is void if the evaluator has several outputs, which it then writes itself.
 template <class T, int Lanes, int Repeats, int Rank, int Operands, class Evaluator>
 __global__ void __launch_bounds__(block_threads)
     elementwise_kernel(const __grid_constant__ kernel_parameters<Rank, Operands, Evaluator> with) {
   wait_for_earlier_kernels();
-  thread_tile<Rank, Lanes, Repeats> tile(with.grid, with.operands,
-                                         blockIdx.x * block_threads + threadIdx.x);
-  if (!tile.empty()) {
-    tile.template store<T>(with.evaluator.load(tile));
+  tile_for<thread_tile<Rank, Lanes, Repeats>, Evaluator> tile(
+      with.grid, with.operands, blockIdx.x * block_threads + threadIdx.x);
+  if (tile.empty()) {
+    return;
+  }
+  if constexpr (std::is_void_v<T>) {
+    with.evaluator.template write<compiled_for::all_but_bare>(tile);
+  } else {
+    tile.store(with.operands, tile.template compute<T>(with.evaluator.load(tile)));
   }
 }
 

@@ -19,18 +19,33 @@ __device__ __forceinline__ void wait_for_earlier_kernels() {
 #endif
 }
 
+struct block_size {
+  unsigned threads = block_threads;
+  unsigned shared_bytes = 0;
+};
+
 // One static instance for each kernel.
 class kernel_handle {
 public:
   constexpr kernel_handle() = default;
 
-  [[gnu::noinline]] void launch(const void* entry, unsigned blocks, void* parameters) {
+  [[gnu::noinline]] void launch(const void* entry, unsigned blocks, void* parameters,
+ block_size size = {}) {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks,           block_threads, 0,
+    const cudaLaunchConfig_t config{blocks, size.threads, size.shared_bytes,
                                     current_stream(), &early,        waits(entry) ? 1U : 0U};
     check_cuda(cudaLaunchKernelExC(&config, entry, &parameters), "launching a kernel");
+  }
+
+  // For more blocks than a grid holds. `first_block` lies within the parameters, and starts at 0.
+  void launch_many(const void* entry, std::int64_t blocks, block_size size, void* parameters,
+                   std::int64_t& first_block) {
+    for (; first_block < blocks; first_block += INT32_MAX) {
+      const std::int64_t left = blocks - first_block;
+      launch(entry, static_cast<unsigned>(left < INT32_MAX ? left : INT32_MAX), parameters, size);
+    }
   }
 
 private:

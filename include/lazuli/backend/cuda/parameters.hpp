@@ -20,6 +20,8 @@ struct kernel_operand {
   index_t strides[Rank];
   index_t step; // from one run of a tile to the next
   detail::access access;
+  role use;
+  int repeats;
 };
 
 template <int Rank>
@@ -58,6 +60,8 @@ template <int Rank>
     }
     to.step = repeats ? spacing * from.strides[how.repeat_axis] : 0;
     to.access = access_to(nest, from, how.tile.lanes, how.lead);
+    to.use = from.use;
+    to.repeats = from.repeats;
   }
 }
 

@@ -1,49 +1,34 @@
 // The positions of one CUDA thread, and how it reads and writes operands there.
 #pragma once
 
+#include <lazuli/backend/cuda/device_tile.hpp>
 #include <lazuli/backend/cuda/packet.hpp>
 #include <lazuli/backend/cuda/parameters.hpp>
-#include <lazuli/base/convert.hpp>
-#include <lazuli/expr/map.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace lazuli::detail {
 
-// On the host, nvcc stands a wrapper that is not trivially copyable in for a LAZULI_FN lambda.
-template <class F>
-inline constexpr bool travels_to_device =
-#ifdef __NVCC__
-    __nv_is_extended_host_device_lambda_closure_type(F) ||
-#endif
-    std::is_trivially_copyable_v<F>;
-
-template <class T, int Lanes, int Repeats>
-struct tile_values {
-  packet<T, Lanes> runs[Repeats];
-
-  __device__ __forceinline__ T operator[](int k) const { return runs[k / Lanes][k % Lanes]; }
-};
-
 // Where a tile hangs over an edge it reads the nearest position inside again. Loads then need no
 // predicates, and functions see only values that the operands hold. All offsets fit in an int.
 template <int Rank, int Lanes, int Repeats>
-class thread_tile {
+class thread_tile : public device_tile<kernel_operand<Rank>, Lanes, Repeats> {
 public:
   __device__ __forceinline__ thread_tile(const thread_grid<Rank>& grid,
                                          const kernel_operand<Rank>* operands, std::uint32_t thread)
-      : destination_(operands), next_(operands + 1) {
+      : thread_tile::device_tile(operands + 1) {
     locate(grid, thread);
     clip(grid);
   }
+
+  static constexpr bool reduces = false;
 
   [[nodiscard]] __device__ __forceinline__ bool empty() const { return empty_; }
 
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Repeats> next_elements() {
-    const kernel_operand<Rank>& source = *next_++;
+    const kernel_operand<Rank>& source = *this->take();
     const T* data = reinterpret_cast<const T*>(source.data);
     tile_values<T, Lanes, Repeats> values;
     if constexpr (packet<T, Lanes>::movable) {
@@ -82,44 +67,18 @@ public:
     }
   };
 
-  __device__ __forceinline__ positions next_positions() { return {*this, *next_++}; }
+  __device__ __forceinline__ positions next_positions() { return {*this, *this->take()}; }
 
-  // Being for the device alone, this makes a function that the device cannot call an error.
-  template <class F, class... Arguments>
-  __device__ __forceinline__ static auto invoke(const F& function, const Arguments&... arguments) {
-    static_assert(!std::is_pointer_v<F>, "lazuli: the device cannot call a host function pointer; "
-                                         "write lz::map<function>(...), or pass a lambda");
-    static_assert(travels_to_device<F>, "lazuli: a function object for the device must be "
-                                        "trivially copyable; capture pointers or mdspans");
-    return function(arguments...);
-  }
-
-  template <auto Function, class... Arguments>
-  __device__ __forceinline__ static auto invoke(const named_function<Function>& /*type*/,
-                                                const Arguments&... arguments) {
-    return Function(arguments...);
-  }
-
-  // Computes a subtree at once if its pending loads would take too many registers.
-  template <class Values>
-  __device__ __forceinline__ static auto hold(const Values& values) {
-    if constexpr (sizeof(Values) <= max_pending_bytes) {
-      return values;
-    } else {
-      return compute<decltype(values[0])>(values);
-    }
-  }
-
-  template <class T, class Values>
-  __device__ __forceinline__ void store(const Values& values) const {
-    const auto results = compute<T>(values);
-    T* data = reinterpret_cast<T*>(destination_->data);
+  template <class T>
+  __device__ __forceinline__ void store(const kernel_operand<Rank>* target,
+                                        const tile_values<T, Lanes, Repeats>& results) const {
+    T* data = reinterpret_cast<T*>(target->data);
     if constexpr (packet<T, Lanes>::movable) {
-      if (whole_ && destination_->access == access::packet) {
+      if (whole_ && target->access == access::packet) {
 #pragma unroll
         for (int run = 0; run < Repeats; ++run) {
           if (run <= last_run_) {
-            store_packet(data + run_offset<int>(*destination_, run), results.runs[run]);
+            store_packet(data + run_offset<int>(*target, run), results.runs[run]);
           }
         }
         return;
@@ -128,16 +87,13 @@ public:
 #pragma unroll
     for (int k = 0; k < size; ++k) {
       if (k / Lanes <= last_run_ && lane_at(k) == k % Lanes) {
-        ::new (data + offset<int>(*destination_, k)) T(results[k]);
+        ::new (data + offset<int>(*target, k)) T(results[k]);
       }
     }
   }
 
 private:
   static constexpr int size = Lanes * Repeats;
-
-  // About 48 registers of values, and the references to functions that lie among them.
-  static constexpr std::size_t max_pending_bytes = 320;
 
   // Splits the thread's number into a coordinate on each axis.
   __device__ __forceinline__ void locate(const thread_grid<Rank>& grid, std::uint32_t thread) {
@@ -211,18 +167,6 @@ private:
     return moved(run_offset<Offset>(of, k / Lanes), lane_at(k), of.strides[0]);
   }
 
-  template <class T, class Values>
-  __device__ __forceinline__ static tile_values<T, Lanes, Repeats> compute(const Values& values) {
-    tile_values<T, Lanes, Repeats> results;
-#pragma unroll
-    for (int k = 0; k < size; ++k) {
-      results.runs[k / Lanes].set(k % Lanes, detail::convert<T>(values[k]));
-    }
-    return results;
-  }
-
-  const kernel_operand<Rank>* destination_;
-  const kernel_operand<Rank>* next_;
   int first_[Rank]{};
   int first_lane_ = 0;
   int last_lane_ = 0;

@@ -5,6 +5,7 @@
 #include <lazuli/backend/host/tiles.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/statement.hpp>
 
 #include <atomic>
@@ -28,18 +29,23 @@ inline int threads_for([[maybe_unused]] index_t elements) {
   return 1;
 }
 
-// An exception may not leave a parallel region, so a user function's is carried out of it.
-inline void run_on_threads(const host_tiles& tiles, int threads, row_loop loop,
-                           const void* evaluator) {
+// Calls `body(first, last)` on each thread for its share of `count` things. An exception may not
+// leave a parallel region, so a user function's is carried out of it.
+template <class Body>
+void run_on_threads(index_t count, int threads, const Body& body) {
+  if (threads == 1) {
+    body(index_t{0}, count);
+    return;
+  }
   std::exception_ptr failure;
   std::atomic_flag failed;
-  const index_t share = divide_up(tiles.count(), threads);
+  const index_t share = divide_up(count, threads);
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(threads) schedule(static)
 #endif
   for (int thread = 0; thread < threads; ++thread) {
     try {
-      tiles.run(thread * share, smaller((thread + 1) * share, tiles.count()), loop, evaluator);
+      body(thread * share, smaller((thread + 1) * share, count));
     } catch (...) {
       if (!failed.test_and_set()) {
         failure = std::current_exception();
@@ -51,16 +57,19 @@ inline void run_on_threads(const host_tiles& tiles, int threads, row_loop loop,
   }
 }
 
+inline const char* host_method(int threads) {
+  return threads > 1 ? "host loop on threads" : "host loop";
+}
+
 LAZULI_OUT_OF_LINE void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
                                     plan* report) {
   const host_tiles tiles(nest);
   const int threads = threads_for(nest.size());
   if (report != nullptr) {
-    note_kernel(*report, threads > 1 ? "host loop on threads" : "host loop", tiles.reason(), nest);
-  } else if (threads > 1) {
-    run_on_threads(tiles, threads, loop, evaluator);
+    note_kernel(*report, host_method(threads), tiles.reason(), nest);
   } else {
-    tiles.run(0, tiles.count(), loop, evaluator);
+    run_on_threads(tiles.count(), threads,
+                   [&](index_t first, index_t last) { tiles.run(first, last, loop, evaluator); });
   }
 }
 
@@ -70,6 +79,7 @@ struct backend<host> {
 
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
+    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
     run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, report);
   }
 };

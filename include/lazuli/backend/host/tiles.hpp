@@ -56,7 +56,7 @@ public:
   void run(index_t first, index_t last, row_loop loop, const void* evaluator) const {
     // A pointer to each operand's row comes first, and then the staged operands.
     const index_t table_lines =
-        lines_for((nest_.operands.last - nest_.operands.first) * index_t{sizeof(std::byte*)});
+        lines_for(nest_.operands.size() * index_t{sizeof(std::byte*)});
     const auto bytes =
         static_cast<std::size_t>(table_lines + lines_for(staging_bytes_)) * sizeof(line);
     line on_stack[stack_bytes / sizeof(line) + table_room];
@@ -91,8 +91,8 @@ private:
   }
 
   [[nodiscard]] bool is_staged(const operand& of) const {
-    return !of.in_memory() || of.strides[0] != 1 ||
-           (joins_rows_ && of.strides[1] != nest_.extents[0]);
+    return of.is_accessed() && (!of.in_memory() || of.strides[0] != 1 ||
+                                (joins_rows_ && of.strides[1] != nest_.extents[0]));
   }
 
   void run_tile(index_t tile, line* staging, row_loop loop, const void* evaluator,
@@ -111,38 +111,45 @@ private:
       }
       return offset;
     };
-    const auto staged_at = [&](line* at, const operand& of) {
-      return strided_tile{reinterpret_cast<std::byte*>(at), staged_size(of),
-                          staged_size(of) * width};
+
+    // Calls `visit` with each operand and where its tile lies.
+    const auto for_each_place = [&](const auto& visit) {
+      line* unused = staging;
+      for (const operand& each : nest_.operands) {
+        if (is_staged(each)) {
+          const index_t size = staged_size(each);
+          visit(each, strided_tile{reinterpret_cast<std::byte*>(unused), size, size * width});
+          unused += lines_for(size * width * height);
+        } else {
+          visit(each, each.is_accessed() ? tile_of(each, offset_of(each)) : strided_tile{});
+        }
+      }
     };
 
-    const operand& target = nest_.destination();
-    line* unused = staging;
     std::byte** row = rows;
-    for (const operand& each : nest_.operands) {
-      const bool staged = is_staged(each);
-      const strided_tile place = staged ? staged_at(unused, each) : tile_of(each, offset_of(each));
-      if (staged && &each != &target) {
+    for_each_place([&](const operand& each, strided_tile place) {
+      if (each.use == role::read && is_staged(each)) {
         gather(place, each, offset_of(each), width, height);
       }
-      unused += staged ? lines_for(place.down * height) : 0;
       *row++ = place.data;
-    }
+    });
 
     const bool joined = joins_rows_ && width == nest_.extents[0];
-    loop(evaluator, rows, static_cast<int>(joined ? width * height : width));
+    loop(evaluator, nest_.operands.first, rows, static_cast<int>(joined ? width * height : width));
     for (index_t y = 1; y < height && !joined; ++y) {
       row = rows;
       for (const operand& each : nest_.operands) {
-        *row++ += is_staged(each) ? staged_size(each) * width : each.strides[1] * each.size;
+        const index_t pitch = each.is_accessed() ? each.strides[1] * each.size : 0;
+        *row++ += is_staged(each) ? staged_size(each) * width : pitch;
       }
-      loop(evaluator, rows, static_cast<int>(width));
+      loop(evaluator, nest_.operands.first, rows, static_cast<int>(width));
     }
 
-    if (is_staged(target)) {
-      copy_tile(tile_of(target, offset_of(target)), staged_at(staging, target), width, height,
-                target.size);
-    }
+    for_each_place([&](const operand& each, strided_tile place) {
+      if (each.use == role::written && is_staged(each)) {
+        copy_tile(tile_of(each, offset_of(each)), place, width, height, each.size);
+      }
+    });
   }
 
   const loop_nest& nest_;

@@ -1,0 +1,37 @@
+// What calls to CUB's device-wide algorithms have in common.
+#pragma once
+
+#include <lazuli/plan/statement.hpp>
+#include <lazuli/runtime/device.hpp>
+
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/tabulate_output_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <cstddef>
+
+namespace lazuli::detail {
+
+// Calls `algorithm(workspace, bytes)` first for the size of its workspace, and then to run.
+template <class Algorithm>
+void call_cub(const char* name, const setting& where, const Algorithm& algorithm) {
+  std::size_t bytes = 0;
+  check_cuda(algorithm(nullptr, bytes), name);
+  const scratch workspace(where, larger(static_cast<index_t>(bytes), 1));
+  check_cuda(algorithm(workspace.data(), bytes), name);
+}
+
+// An iterator whose item i is `read(i)`.
+template <class Value, class Read>
+auto reading(const Read& read) {
+  return thrust::transform_iterator<Read, thrust::counting_iterator<index_t>, Value, Value>(
+      thrust::counting_iterator<index_t>(0), read);
+}
+
+// An iterator that calls `write(i, value)` when item i is assigned to.
+template <class Write>
+auto writing(const Write& write) {
+  return thrust::make_tabulate_output_iterator(write);
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,119 @@
+// Hands a pass over a whole array, or over long rows, to CUB. CUB loads packets only from plain
+// pointers, so each item that it reads is a whole tile, which the iterator has already merged.
+#pragma once
+
+#include <lazuli/backend/cuda/cub.hpp>
+#include <lazuli/backend/cuda/fold_tile.hpp>
+#include <lazuli/backend/cuda/pass_totals.hpp>
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+
+namespace lazuli::detail {
+
+template <class Parameters, int Lanes, int Runs>
+class cub_pass {
+  using root = typename Parameters::evaluator_type;
+  using frame = typename Parameters::frame_type;
+  using tile = fold_tile<frame, Lanes, Runs, false>;
+
+public:
+  // CUB unrolls its loop over 64 bytes of items, and so over just one that is more than half that.
+  // The padding is never used, and spares the compiler many copies of the expression.
+  struct item {
+    pass_totals<root, 1> totals;
+    int padding[sizeof(totals) > 32 ? 1 : 9 - sizeof(totals) / 4];
+  };
+
+  // The items of segment s start at s << bits, so that no division is needed to find s.
+  struct segments {
+    int bits;
+    index_t span;
+    wide_divisor splits;
+
+    // Returns the row and leaves the piece.
+    __device__ __forceinline__ index_t row_of(index_t segment, index_t& piece) const {
+      piece = frame::one_row ? 0 : splits.take_from(segment);
+      return frame::one_row ? 0 : segment;
+    }
+  };
+
+  struct bound {
+    int bits;
+    index_t offset;
+
+    LAZULI_INLINE index_t operator()(index_t segment) const { return (segment << bits) + offset; }
+  };
+
+  struct read {
+    Parameters with;
+    segments cut;
+
+    __device__ __forceinline__ item operator()(index_t i) const {
+      index_t piece = 0;
+      tile place(with.frame, with.operands, cut.row_of(i >> cut.bits, piece));
+      place.move_along(frame::one_row ? i : piece * cut.span + (i & ((index_t{1} << cut.bits) - 1)));
+      item result{};
+      result.totals.start(with.evaluator);
+      if (frame::one_row || place.in_row()) {
+        result.totals.template add<false>(with.evaluator, place);
+      }
+      return result;
+    }
+  };
+
+  struct merge {
+    root evaluator;
+
+    __device__ __forceinline__ item operator()(const item& a, const item& b) const {
+      item result{a.totals, {}};
+      result.totals.add(evaluator, b.totals);
+      return result;
+    }
+  };
+
+  // CUB has left the totals with one thread.
+  struct alone {
+    [[nodiscard]] __device__ __forceinline__ static int along() { return 0; }
+
+    template <bool ForAll, class Reducer, class States>
+    __device__ __forceinline__ static void merge(const Reducer& /*with*/, States& /*states*/) {}
+  };
+
+  struct write {
+    Parameters with;
+    segments cut;
+
+    __device__ __forceinline__ void operator()(index_t segment, item result) const {
+      index_t piece = 0;
+      tile place(with.frame, with.operands, cut.row_of(segment, piece));
+      place.move_to_piece(piece);
+      result.totals.finish(with.evaluator, place, alone{});
+    }
+  };
+
+  static void run(const Parameters& with, const fold_nest& nest, const fold_tiling& how,
+                  const setting& where) {
+    const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
+    const auto in = detail::reading<item>(read{with, cut});
+    const auto out = detail::writing(write{with, cut});
+    item identity{};
+    identity.totals.start(with.evaluator);
+    if constexpr (frame::one_row) {
+      detail::call_cub("cub::DeviceReduce", where, [&](void* workspace, std::size_t& bytes) {
+        return cub::DeviceReduce::Reduce(workspace, bytes, in, out, how.span, merge{with.evaluator},
+                                         identity, current_stream());
+      });
+    } else {
+      detail::call_cub("cub::DeviceSegmentedReduce", where, [&](void* workspace, std::size_t& bytes) {
+        return cub::DeviceSegmentedReduce::Reduce(
+            workspace, bytes, in, out, nest.rows() * how.splits,
+            detail::reading<index_t>(bound{cut.bits, 0}),
+            detail::reading<index_t>(bound{cut.bits, how.span}), merge{with.evaluator}, identity,
+            current_stream());
+      });
+    }
+  }
+};
+
+} // namespace lazuli::detail

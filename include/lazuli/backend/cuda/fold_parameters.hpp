@@ -1,0 +1,172 @@
+// A fold nest and its tiling, in the form that a kernel takes by value. Positions and offsets have
+// 64 bits: a tile has enough values to pay for that, and no row need be cut to fit.
+#pragma once
+
+#include <lazuli/plan/fold_tiling.hpp>
+#include <lazuli/plan/reduction.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// As `divisor`, for dividends and divisors below 2^63.
+class wide_divisor {
+public:
+  wide_divisor() = default;
+
+  explicit wide_divisor(index_t value) : value_(larger(value, 1)), shift_(bits_for(value_)) {
+    const auto d = static_cast<std::uint64_t>(value_);
+    magic_ = static_cast<std::uint64_t>(((( __uint128_t{1} << shift_) - d) << 64) / d) + 1;
+  }
+
+  // Divides n in place and returns the remainder.
+  __device__ __forceinline__ index_t take_from(index_t& n) const {
+    const auto whole = static_cast<std::uint64_t>(n);
+    const auto quotient = static_cast<index_t>((__umul64hi(whole, magic_) + whole) >> shift_);
+    const index_t remainder = n - quotient * value_;
+    n = quotient;
+    return remainder;
+  }
+
+private:
+  index_t value_ = 1;
+  int shift_ = 0;
+  std::uint64_t magic_ = 1;
+};
+
+// One of the two directions.
+template <int Rank>
+struct cell_grid {
+  wide_divisor cells[Rank];
+  index_t count;
+  // Either of the first two axes may be the tile's. The other has one position a cell, and no end.
+  struct {
+    index_t extent;
+    int positions;
+    int interleaved; // a mask of the cells that do
+  } tiled[Rank < 2 ? 1 : 2];
+  int spacing_bits;
+  int packet;
+  int step; // from one position of a run to the next
+};
+
+// The ways in which a tile can move an operand with fewer instructions than one an element.
+enum fold_access : std::uint32_t { // NOLINT(performance-enum-size): a register
+  packets_along = 1,
+  packets_across = 2,
+  same_along = 4,
+  same_across = 8
+};
+
+template <int Axes>
+struct fold_operand {
+  union {
+    std::byte* data;
+    index_t first;
+  };
+  index_t strides[Axes];
+  index_t along; // the strides on the two axes of the tile
+  index_t across;
+  std::uint32_t access;
+  role use;
+  int repeats;
+};
+
+// Strides are for the axes along the rows, those across, and then the serial loops by height.
+template <int Along, int Across, int Serial>
+struct fold_frame {
+  static constexpr int along_axes = Along < 1 ? 1 : Along;
+  static constexpr int across_axes = Across < 1 ? 1 : Across;
+  static constexpr int serial_axes = Serial;
+  static constexpr int axes = along_axes + across_axes + Serial;
+  static constexpr bool one_row = Across == 0;
+  using entry = fold_operand<axes>;
+
+  cell_grid<along_axes> along;
+  cell_grid<across_axes> across;
+  int low_bits;
+  int group_bits;
+  index_t span;
+  wide_divisor blocks_across;
+  index_t first_block;
+};
+
+template <int Rank>
+void describe(const fold_nest& nest, const direction& way, cell_grid<Rank>& grid) {
+  for (int axis = 0; axis + 1 < Rank; ++axis) {
+    grid.cells[axis] = wide_divisor(cells_on(nest, way, way.first_axis + axis));
+  }
+  grid.count = cell_count(nest, way);
+  for (auto& axis : grid.tiled) {
+    axis = {INT64_MAX, 1, 0};
+  }
+  grid.tiled[way.tile_axis - way.first_axis] = {extent_of(nest, way, way.tile_axis), way.positions,
+                                                (1 << way.spacing_bits) - 1};
+  grid.spacing_bits = way.spacing_bits;
+  grid.packet = way.packet;
+  grid.step = way.packet > 1 ? 1 : 1 << way.spacing_bits;
+}
+
+// Writes the strides of one direction, and returns that on the tile's axis.
+inline index_t describe(const operand& from, const direction& way, index_t* strides, int count) {
+  for (int i = 0; i < count; ++i) {
+    strides[i] = way.first_axis + i < way.last_axis ? from.strides[way.first_axis + i] : 0;
+  }
+  return strides[way.tile_axis - way.first_axis];
+}
+
+inline std::uint32_t access_to(const operand& of, const direction& way, index_t stride,
+                               fold_access packets, fold_access same) {
+  if (stride == 0) {
+    return same;
+  }
+  return packs_along(of, way.tile_axis, way.packet) ? packets : 0U;
+}
+
+template <class Frame>
+[[gnu::noinline]] void describe(const fold_nest& nest, const fold_tiling& how, Frame& frame,
+                                typename Frame::entry* table) {
+  detail::describe(nest, how.along, frame.along);
+  detail::describe(nest, how.across, frame.across);
+  frame.low_bits = how.low_bits;
+  frame.group_bits = how.group_bits;
+  frame.span = how.span;
+  frame.blocks_across = wide_divisor(blocks_across(nest, how));
+  frame.first_block = 0;
+  for (const operand& from : nest.operands) {
+    typename Frame::entry& to = *table++;
+    if (from.in_memory() && from.use != role::serial) {
+      to.data = from.data;
+    } else {
+      to.first = from.first;
+    }
+    to.along = describe(from, how.along, to.strides, Frame::along_axes);
+    to.across = describe(from, how.across, to.strides + Frame::along_axes, Frame::across_axes);
+    for (int height = 0; height < Frame::serial_axes; ++height) {
+      to.strides[Frame::axes - Frame::serial_axes + height] =
+          serial_axis(height) < nest.rank ? 0 : from.strides[serial_axis(height)];
+    }
+    to.access = access_to(from, how.along, to.along, packets_along, same_along) |
+                access_to(from, how.across, to.across, packets_across, same_across);
+    to.use = from.use;
+    to.repeats = from.repeats;
+  }
+}
+
+template <class Frame, class Evaluator>
+struct fold_parameters {
+  using frame_type = Frame;
+  using evaluator_type = Evaluator;
+
+  Frame frame;
+  typename Frame::entry operands[1 + Evaluator::facts.operands];
+  Evaluator evaluator;
+
+  fold_parameters(const fold_nest& nest, const fold_tiling& how, const Evaluator& tree)
+      : frame{}, operands{}, evaluator(tree) {
+    detail::describe(nest, how, frame, operands);
+  }
+};
+
+} // namespace lazuli::detail

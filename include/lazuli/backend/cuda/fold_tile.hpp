@@ -1,0 +1,320 @@
+// The positions of one CUDA thread in a fold nest, and how it reads and writes operands there.
+#pragma once
+
+#include <lazuli/backend/cuda/device_tile.hpp>
+#include <lazuli/backend/cuda/fold_parameters.hpp>
+#include <lazuli/backend/cuda/packet.hpp>
+#include <lazuli/expr/running.hpp>
+
+#include <new>
+
+namespace lazuli::detail {
+
+// A tile reads its first position in place of any that it lacks, and a thread without a cell reads
+// the first cell. Loads then need no predicates, and functions see only values that operands hold.
+template <class Frame, int Lanes, int Runs, bool Square>
+class fold_tile : public device_tile<typename Frame::entry, Lanes, Runs> {
+  using entry = typename Frame::entry;
+
+public:
+  static constexpr int size = Lanes * Runs;
+  static constexpr int rows = Square ? Runs : 1;
+  static constexpr int width = size / rows;
+  static constexpr bool reduces = true;
+
+  __device__ __forceinline__ fold_tile(const Frame& frame, const entry* table, index_t across_cell)
+      : fold_tile::device_tile(table + 1), frame_(frame), table_(table),
+        has_rows_(across_cell < frame.across.count) {
+    across_room_ = locate(frame.across, has_rows_ ? across_cell : 0, rows, at_ + Frame::along_axes);
+  }
+
+  __device__ __forceinline__ void move_along(index_t cell) {
+    leads_ = cell == 0;
+    in_row_ = cell < frame_.along.count;
+    along_room_ = locate(frame_.along, in_row_ ? cell : 0, width, at_);
+  }
+
+  // For the states of a row that was split, which lie along it.
+  __device__ __forceinline__ void move_to_piece(index_t piece) { at_[0] = piece; }
+
+  __device__ __forceinline__ void go_to(int index) { this->seek(table_ + index); }
+
+  [[nodiscard]] __device__ __forceinline__ const entry& at(int index) const {
+    return table_[index];
+  }
+
+  [[nodiscard]] __device__ __forceinline__ bool has_rows() const { return has_rows_; }
+  [[nodiscard]] __device__ __forceinline__ bool in_row() const { return in_row_; }
+
+  // Whether the tile has the i-th of its positions along a row.
+  [[nodiscard]] __device__ __forceinline__ bool has_along(int i) const {
+    return i == 0 || distance_along(i) < along_room_;
+  }
+
+  template <class T>
+  __device__ __forceinline__ tile_values<T, Lanes, Runs> next_elements() {
+    const entry& source = *this->take();
+    const T* data = reinterpret_cast<const T*>(source.data) + offset(source);
+    tile_values<T, Lanes, Runs> values;
+    if constexpr (packet<T, Lanes>::movable) {
+      if ((source.access & packets_along) != 0 && whole_runs()) {
+#pragma unroll
+        for (int run = 0; run < Runs; ++run) {
+          values.runs[run] = load_packet<packet<T, Lanes>>(data + run_offset(source, run));
+        }
+        return values;
+      }
+      if (Square && (source.access & packets_across) != 0 && has_across(rows - 1)) {
+        packet<T, Lanes> columns[Lanes];
+#pragma unroll
+        for (int lane = 0; lane < Lanes; ++lane) {
+          columns[lane] = load_packet<packet<T, Lanes>>(data + along(lane) * source.along);
+        }
+#pragma unroll
+        for (int k = 0; k < size; ++k) {
+          values.set(k, columns[k % Lanes][k / Lanes]);
+        }
+        return values;
+      }
+    }
+    if (width > 1 && (source.access & same_along) != 0) {
+      return elements<T>(data, 0, source.across);
+    }
+    if (rows > 1 && (source.access & same_across) != 0) {
+      return elements<T>(data, source.along, 0);
+    }
+    return elements<T>(data, source.along, source.across);
+  }
+
+  // The same with none of the short cuts, for what is too small to pay for compiling them.
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ auto elements_of(const entry& source) const {
+    return elements<T>(reinterpret_cast<const T*>(source.data) + offset(source), source.along,
+                       source.across);
+  }
+
+  struct positions {
+    const fold_tile& tile;
+    const entry& source;
+    index_t first;
+
+    __device__ __forceinline__ index_t operator[](int k) const {
+      return first + tile.along(k % width) * source.along + tile.across(k / width) * source.across;
+    }
+  };
+
+  __device__ __forceinline__ positions next_positions() {
+    const entry& source = *this->take();
+    return {*this, source, source.first + offset(source)};
+  }
+
+  template <class T>
+  __device__ __forceinline__ void store(const entry* target,
+                                        const tile_values<T, Lanes, Runs>& results) const {
+    if (!has_rows_ || !in_row_) {
+      return;
+    }
+    if ((target->access & same_along) != 0) {
+      if (leads_) {
+        packet<T, rows> firsts;
+#pragma unroll
+        for (int row = 0; row < rows; ++row) {
+          firsts.set(row, results[row * width]);
+        }
+        store_rows(*target, firsts);
+      }
+      return;
+    }
+    T* data = reinterpret_cast<T*>(target->data) + offset(*target);
+    if (!store_packets(*target, data, results)) {
+#pragma unroll
+      for (int k = 0; k < size; ++k) {
+        if (has_along(k % width) && has_across(k / width)) {
+          ::new (data + along(k % width) * target->along + across(k / width) * target->across)
+              T(results[k]);
+        }
+      }
+    }
+  }
+
+  // Stores one value for each of the tile's rows.
+  template <class T>
+  __device__ __forceinline__ void store_rows(const entry& target,
+                                             const packet<T, rows>& results) const {
+    T* data = reinterpret_cast<T*>(target.data) + offset(target);
+    if constexpr (packet<T, rows>::movable) {
+      if ((target.access & packets_across) != 0 && has_across(rows - 1)) {
+        store_packet(data, results);
+        return;
+      }
+    }
+#pragma unroll
+    for (int row = 0; row < rows; ++row) {
+      if (has_across(row)) {
+        ::new (data + across(row) * target.across) T(results[row]);
+      }
+    }
+  }
+
+  // Merges the values that the tile has on one of its rows.
+  template <class State, class Op, class Values>
+  [[nodiscard]] __device__ __forceinline__ State merge_row(const Op& op, const Values& values,
+                                                           int row) const {
+    uninitialized<State> total;
+    ::new (&total.value) State(convert<State>(values[row * width]));
+#pragma unroll
+    for (int i = 1; i < width; ++i) {
+      const State next = merged<device_calls>(op, total.value, convert<State>(values[row * width + i]));
+      ::new (&total.value) State(has_along(i) ? next : total.value);
+    }
+    return total.value;
+  }
+
+  // A reduction within the one that this tile is for.
+  template <class Tile, class Node>
+  __device__ __forceinline__ static auto reduce(Tile& tile, const Node& node) {
+    if (tile.peek().use != role::serial) {
+      return node.load_stored(tile);
+    }
+    using state = typename Node::state;
+    running<device_calls, typename Node::op, state> totals[size];
+#pragma unroll
+    for (auto& total : totals) {
+      total.start(node.function.identity);
+    }
+    const fold_tile& outer = tile;
+#pragma unroll 1
+    for (index_t i = 0; i < outer.peek().first; ++i) {
+      Tile inner(outer);
+      static_cast<fold_tile&>(inner).at_[Frame::axes - Frame::serial_axes + Node::facts.depth - 1] = i;
+      inner.skip(Node::own_operands);
+      const auto values = node.child().load(inner);
+#pragma unroll
+      for (int k = 0; k < size; ++k) {
+        totals[k].add(node.function.merge, convert<state>(values[k]));
+      }
+    }
+    tile.skip(Node::facts.operands);
+    tile_values<typename Node::value_type, Lanes, Runs> results;
+#pragma unroll
+    for (int k = 0; k < size; ++k) {
+      results.set(k, node.finish(totals[k].total()));
+    }
+    return results;
+  }
+
+protected:
+  [[nodiscard]] __device__ __forceinline__ const Frame& frame() const { return frame_; }
+
+private:
+  // More than any tile spans.
+  static constexpr index_t far = 1 << 20;
+
+  // Finds the first position of a cell, and returns how far it is from the end of the tile's axis.
+  template <int Rank>
+  __device__ __forceinline__ static int locate(const cell_grid<Rank>& grid, index_t cell,
+                                               int count, index_t* at) {
+    index_t room = far;
+#pragma unroll
+    for (int axis = 0; axis < Rank; ++axis) {
+      at[axis] = axis + 1 < Rank ? grid.cells[axis].take_from(cell) : cell;
+    }
+#pragma unroll
+    for (int axis = 0; count > 1 && axis < 2 && axis < Rank; ++axis) {
+      const auto& tiled = grid.tiled[axis];
+      const int in_group = static_cast<int>(at[axis]) & tiled.interleaved;
+      at[axis] = (at[axis] - in_group) * (Rank == 1 ? count : tiled.positions) + in_group * grid.packet;
+      room = ::min(room, tiled.extent - at[axis]);
+    }
+    return static_cast<int>(room);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ int distance_along(int i) const {
+    return (i / Lanes * Lanes << frame_.along.spacing_bits) + i % Lanes * frame_.along.step;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ bool has_across(int row) const {
+    return row == 0 || row * frame_.across.step < across_room_;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ index_t along(int i) const {
+    return static_cast<unsigned>(has_along(i) ? distance_along(i) : 0);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ index_t across(int row) const {
+    return static_cast<unsigned>(has_across(row) ? row * frame_.across.step : 0);
+  }
+
+  // For packets: whether each run lies wholly inside the row or wholly outside it.
+  [[nodiscard]] __device__ __forceinline__ bool whole_runs() const {
+    return along_room_ % Lanes == 0 || has_along(width - 1);
+  }
+
+  [[nodiscard]] __device__ __forceinline__ index_t offset(const entry& of) const {
+    index_t sum = 0;
+#pragma unroll
+    for (int axis = 0; axis < Frame::axes; ++axis) {
+      sum += Frame::one_row && axis == Frame::along_axes ? 0 : at_[axis] * of.strides[axis];
+    }
+    return sum;
+  }
+
+  // For packets along the rows.
+  [[nodiscard]] __device__ __forceinline__ index_t run_offset(const entry& of, int run) const {
+    return Square ? across(run) * of.across : along(run * Lanes);
+  }
+
+  // Where a stride is a literal 0, the compiler drops the loads that repeat.
+  template <class T>
+  __device__ __forceinline__ tile_values<T, Lanes, Runs>
+  elements(const T* data, index_t along_stride, index_t across_stride) const {
+    tile_values<T, Lanes, Runs> values;
+#pragma unroll
+    for (int k = 0; k < size; ++k) {
+      values.set(k, (data + across(k / width) * across_stride)[along(k % width) * along_stride]);
+    }
+    return values;
+  }
+
+  template <class T>
+  __device__ __forceinline__ bool store_packets(const entry& target, T* data,
+                                                const tile_values<T, Lanes, Runs>& results) const {
+    if constexpr (packet<T, Lanes>::movable) {
+      if ((target.access & packets_along) != 0 && whole_runs()) {
+#pragma unroll
+        for (int run = 0; run < Runs; ++run) {
+          if (Square ? has_across(run) : has_along(run * Lanes)) {
+            store_packet(data + run_offset(target, run), results.runs[run]);
+          }
+        }
+        return true;
+      }
+      if (Square && (target.access & packets_across) != 0 && has_across(rows - 1)) {
+#pragma unroll
+        for (int lane = 0; lane < Lanes; ++lane) {
+          packet<T, Lanes> column;
+#pragma unroll
+          for (int row = 0; row < rows; ++row) {
+            column.set(row, results[row * width + lane]);
+          }
+          if (has_along(lane)) {
+            store_packet(data + along(lane) * target.along, column);
+          }
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const Frame& frame_;
+  const entry* table_;
+  index_t at_[Frame::axes]{};
+  int along_room_ = 1;
+  int across_room_ = 1;
+  bool has_rows_;
+  bool in_row_ = true;
+  bool leads_ = true;
+};
+
+} // namespace lazuli::detail

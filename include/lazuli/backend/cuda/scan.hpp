@@ -1,0 +1,133 @@
+// Scans on the device. CUB takes rows that are contiguous; columns have a kernel of their own.
+#pragma once
+
+#include <lazuli/base/space.hpp>
+#include <lazuli/plan/fold_nest.hpp>
+
+#ifdef __CUDACC__
+
+#include <lazuli/backend/cuda/column_scan.hpp>
+#include <lazuli/backend/cuda/cub.hpp>
+#include <lazuli/backend/cuda/elements.hpp>
+
+#include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
+
+#include <concepts>
+#include <type_traits>
+
+namespace lazuli::detail {
+
+// All rows go to CUB as one sequence, in which an item knows whether it starts a row. An exclusive
+// scan is an inclusive one of rows that are moved back a place behind the initial value.
+template <class Scanner, class Access>
+struct cub_scan {
+  using T = typename Scanner::value_type;
+  static constexpr bool one_row = decltype(Access::frame)::one_row;
+
+  struct flagged {
+    uninitialized<T> held;
+    int starts_row;
+  };
+
+  static constexpr bool plain = one_row && number<T>;
+  using item = std::conditional_t<plain, T, flagged>;
+
+  __device__ __forceinline__ static item make_item(const T& value, bool starts_row) {
+    if constexpr (plain) {
+      return value;
+    } else {
+      flagged result{{}, int{starts_row}};
+      ::new (&result.held.value) T(value);
+      return result;
+    }
+  }
+
+  __device__ __forceinline__ static T value_of(const item& from) {
+    if constexpr (plain) {
+      return from;
+    } else {
+      return from.held.value;
+    }
+  }
+
+  struct read {
+    Access access;
+    Scanner scan;
+    wide_divisor length;
+
+    __device__ __forceinline__ item operator()(index_t row) const {
+      const index_t i = one_row ? row : length.take_from(row);
+      const T value = access.template read<T>(one_row ? 0 : row, scan.exclusive && i > 0 ? i - 1 : i);
+      return make_item(scan.exclusive && i == 0 ? scan.initial.value : value, i == 0);
+    }
+  };
+
+  struct write {
+    Access access;
+    wide_divisor length;
+
+    __device__ __forceinline__ void operator()(index_t row, const item& total) const {
+      const index_t i = one_row ? row : length.take_from(row);
+      access.write(one_row ? 0 : row, i, value_of(total));
+    }
+  };
+
+  struct merge {
+    typename Scanner::op op;
+
+    __device__ __forceinline__ item operator()(const item& a, const item& b) const {
+      if constexpr (plain) {
+        return merged<device_calls>(op, a, b);
+      } else {
+        return b.starts_row != 0
+                   ? b
+                   : make_item(merged<device_calls>(op, value_of(a), value_of(b)), a.starts_row != 0);
+      }
+    }
+  };
+
+  // CUB has tunings for its own addition.
+  static auto op_for(const Scanner& scan) {
+    if constexpr (plain && std::floating_point<T> && requires { Scanner::op::is_addition; }) {
+      return cuda::std::plus<>{};
+    } else {
+      return merge{scan.merge};
+    }
+  }
+
+  static void run(const Scanner& scan, const Access& access, const fold_nest& nest,
+                  const setting& where) {
+    const wide_divisor length(nest.length());
+    detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
+      return cub::DeviceScan::InclusiveScan(
+          workspace, bytes, detail::reading<item>(read{access, scan, length}),
+          detail::writing(write{access, length}), op_for(scan), nest.size(), current_stream());
+    });
+  }
+};
+
+template <>
+struct scan_backend<device> {
+  template <bool Flat, int Rank, class Scanner, class Evaluator>
+  static void run(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
+                  const setting& where) {
+    using frame = std::conditional_t<Flat, fold_frame<Rank, 0, 0>, fold_frame<1, Rank - 1, 0>>;
+    if constexpr (!frame::one_row) {
+      if (!nest.rows_are_tight()) {
+        detail::scan_columns<frame>(scan, nest, evaluator, where);
+        return;
+      }
+    }
+    using elements = element_access<frame, Evaluator>;
+    if (where.report != nullptr) {
+      note_kernel(*where.report, "cub::DeviceScan", "CUB reads the expression in one pass", nest);
+    } else {
+      cub_scan<Scanner, elements>::run(scan, {nest, single_elements(nest), evaluator}, nest, where);
+    }
+  }
+};
+
+} // namespace lazuli::detail
+
+#endif

@@ -1,0 +1,113 @@
+// Runs a whole statement on the host a few rows at a time, so that they are read from memory once.
+#pragma once
+
+#include <lazuli/backend/host/folder.hpp>
+#include <lazuli/plan/reduction.hpp>
+
+#include <vector>
+
+namespace lazuli::detail {
+
+class host_slabs {
+public:
+  using marker = void (*)(const void* evaluator, operand* table);
+
+  host_slabs(const reducing& work, const host_folder& folder, row_loop outputs, marker mark)
+      : work_(work), folder_(folder), outputs_(outputs), mark_(mark) {}
+
+  // Returns false if a slab would not fit the cache.
+  [[nodiscard]] bool run(const fold_nest& nest) const {
+    const index_t fewest = nest.rows_are_tight() ? 1 : smaller(nest.rows(), min_columns);
+    if (nest.length() > max_elements / fewest) {
+      return false;
+    }
+    const boxes slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
+    const int threads = threads_for(nest.size());
+    if (work_.where.report != nullptr) {
+      note_kernel(*work_.where.report, host_method(threads),
+                  "every reduction takes the same rows, and a few rows stay in the cache", nest);
+      return true;
+    }
+    run_on_threads(slabs.count(), threads, [&](index_t first, index_t last) {
+      for (; first < last; ++first) {
+        run_slab(slabs[first]);
+      }
+    });
+    return true;
+  }
+
+private:
+  // What a slab usually has, and the most: both stay in the second-level cache.
+  static constexpr index_t elements = 16384;
+  static constexpr index_t max_elements = 262144;
+  // Whole cache lines of rows that are interleaved.
+  static constexpr index_t min_columns = 64;
+
+  void run_slab(const box& slab) const {
+    std::vector<shared_buffer> memory;
+    for (const reduction* each = work_.reductions.last; each-- != work_.reductions.first;) {
+      operand& results = folder_.seen(slab, each->result());
+      const reduction* twin = each + 1;
+      while (twin != work_.reductions.last && !is_twin(slab, *twin, *each)) {
+        ++twin;
+      }
+      if (twin == work_.reductions.last) {
+        operand room = results;
+        memory.push_back(host_folder::give_room(slab, room));
+        box alone = only(slab, each->nest.operands);
+        room.use = role::written;
+        folder_.seen(alone, each->result()) = room;
+        mark_(work_.evaluate.evaluator, alone.operands.first);
+        folder_.run(alone, 1);
+        results = room;
+      } else {
+        results = folder_.seen(slab, twin->result());
+      }
+      folder_.settle(slab, *each);
+    }
+    // A full output may replace what those with one element a row read, but not the reverse.
+    write_outputs(slab, false);
+    write_outputs(slab, true);
+  }
+
+  [[nodiscard]] bool is_twin(const box& slab, const reduction& a, const reduction& b) const {
+    return a.first_equal == b.first_equal &&
+           same_operands(&folder_.seen(slab, a.states()) + 1, &folder_.seen(slab, b.states()) + 1,
+                         a.sources().size());
+  }
+
+  [[nodiscard]] box only(const box& slab, operand_range entries) const {
+    box part(slab);
+    part.keep_only(folder_.entry_of(*entries.first), folder_.entry_of(*entries.first) + entries.size());
+    return part;
+  }
+
+  void write_outputs(const box& slab, bool full) const {
+    box part(slab);
+    const operand* leader = nullptr;
+    for (const output& each : work_.outputs) {
+      const operand& target = folder_.seen(part, each.nest.destination());
+      if ((slab.reduced > 0 && target.strides[0] != 0) == full) {
+        leader = &target;
+        continue;
+      }
+      for (const operand& entry : each.nest.operands) {
+        folder_.seen(part, entry).use = role::unused;
+      }
+    }
+    for (int axis = 0; axis < part.reduced && !full; ++axis) {
+      part.extents[axis] = 1;
+    }
+    if (leader != nullptr) {
+      mark_(work_.evaluate.evaluator, part.operands.first);
+      part.evaluate(*leader, outputs_, work_.evaluate.evaluator);
+    }
+  }
+
+  const reducing& work_;
+  const host_folder& folder_;
+  row_loop outputs_;
+  marker mark_;
+};
+
+} // namespace lazuli::detail

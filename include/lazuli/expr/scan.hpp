@@ -1,0 +1,65 @@
+// The node that scans a tree. Like a reduction it is a terminal, placed in the dense array of its
+// results; unlike one, it always runs before the tree around it.
+#pragma once
+
+#include <lazuli/base/convert.hpp>
+#include <lazuli/base/layout.hpp>
+#include <lazuli/expr/operand.hpp>
+
+#include <cstdint>
+
+namespace lazuli::detail {
+
+template <class T, class Op>
+struct scanner {
+  using value_type = T;
+  using op = Op;
+
+  Op merge;
+  bool exclusive;
+  uninitialized<T> initial; // of an exclusive scan
+};
+
+// A flat scan runs over all elements in C order, and any other along `axis`.
+template <class Scanner, class Source, bool Flat, int Rank>
+struct scan_node {
+  using value_type = typename Scanner::value_type;
+  using space = typename Source::space;
+  static constexpr int rank = Rank;
+  static constexpr bool flat = Flat;
+
+  struct evaluator {
+    static constexpr tree_facts facts{{}, 0, 0, 0, 0, 1};
+  };
+
+  Scanner function;
+  Source source;
+  int axis;
+  std::uint64_t origin; // the same for all copies of the node
+  detail::layout<Rank> layout;
+
+  [[nodiscard]] const lazuli::shape<Rank>& shape() const { return layout.shape; }
+
+  template <int To>
+  [[nodiscard]] scan_node<Scanner, Source, Flat, To>
+  with_layout(const detail::layout<To>& other) const {
+    return {function, source, axis, origin, other};
+  }
+
+  // The dense array of results.
+  [[nodiscard]] auto results() const {
+    if constexpr (Flat) {
+      return dense_layout(lazuli::shape<1>(size_of(source.shape())));
+    } else {
+      return dense_layout(source.shape());
+    }
+  }
+};
+
+template <class Node>
+inline constexpr bool is_scan = false;
+
+template <class Scanner, class Source, bool Flat, int Rank>
+inline constexpr bool is_scan<scan_node<Scanner, Source, Flat, Rank>> = true;
+
+} // namespace lazuli::detail

@@ -1,0 +1,110 @@
+// The elements that a mask chooses, and where they are. The size of the result depends on the data,
+// so these wait for the device.
+#pragma once
+
+#include <lazuli/array/elements.hpp>
+#include <lazuli/backend/cuda/select.hpp>
+#include <lazuli/ops/division.hpp>
+#include <lazuli/ops/evaluate.hpp>
+#include <lazuli/ops/map.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <new>
+
+namespace lazuli {
+namespace detail {
+namespace fn {
+
+template <class T>
+struct marked {
+  T value;
+  bool chosen;
+};
+
+template <class T>
+struct mark {
+  template <class Mask, class Value>
+  LAZULI_INLINE marked<T> operator()(const Mask& mask, const Value& value) const {
+    return {convert<T>(value), convert<bool>(mask)};
+  }
+};
+
+} // namespace fn
+
+template <class T, class Node>
+leaf<T, 1, host> chosen_values(const Node& marked, host /*space*/) {
+  const auto all = detail::allocate_beside<fn::marked<T>>(marked, marked.shape());
+  detail::assign(all, marked);
+  const auto count = std::count_if(all.base, all.base + all.size(),
+                                   [](const fn::marked<T>& item) { return item.chosen; });
+  const auto result = detail::allocate_beside<T>(marked, shape<1>(count));
+  for (index_t from = 0, to = 0; to < count; ++from) {
+    if (all.base[from].chosen) {
+      ::new (result.base + to++) T(all.base[from].value);
+    }
+  }
+  return result;
+}
+
+#ifdef __CUDACC__
+
+// One kernel both counts and writes, so that the two cannot round a condition differently.
+template <class T, class Node>
+leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
+  auto result = detail::allocate_beside<T>(marked, shape<1>(0));
+  const index_t size = size_of(marked.shape());
+  detail::with_elements(marked, [&]<class Access>(const Access& elements, const setting& where) {
+    const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
+    const auto select = [&] {
+      cub_select<fn::marked<T>, Access>::run(elements, size, result.base, result.size(), count.base, where);
+    };
+    if (size > 0) {
+      select();
+      result = detail::allocate_beside<T>(marked, shape<1>(detail::read_item(count)));
+      select();
+    }
+  });
+  return result;
+}
+
+#endif
+
+} // namespace detail
+
+/// A vector of the elements of `e` at which `mask` is not zero, in C order. The two broadcast.
+template <array_like Mask, array_like E>
+[[nodiscard]] array_or_view auto extract(const Mask& mask, const E& e) {
+  using T = detail::value_t<E>;
+  const auto marked = detail::make_map<detail::fn::marked<T>>(
+      detail::fn::mark<T>{}, detail::node_of(mask), detail::node_of(e));
+  using node = std::remove_const_t<decltype(marked)>;
+  if constexpr (detail::check_operands<detail::takes_any, detail::value_t<Mask>>() &&
+                detail::check_runs_alone<node>()) {
+    return detail::as_array(detail::chosen_values<T>(marked, typename node::space{}));
+  }
+}
+
+/// For each axis, a vector of the indices of the elements that are not zero, in C order:
+/// `auto [rows, columns] = nonzero(m)`.
+template <array_like E>
+[[nodiscard]] auto nonzero(const E& e) {
+  static_assert(E::rank > 0, "lazuli: nonzero needs at least one axis");
+  const auto dense = detail::dense_layout(e.shape());
+  auto places = lazuli::extract(e, detail::as_expression(detail::position<E::rank>{dense}));
+  std::array<decltype(places), std::size_t{E::rank}> indices;
+  if constexpr (E::rank == 1) {
+    indices[0] = std::move(places);
+  } else {
+    int axis = 0;
+    for (auto& along : indices) {
+      along = places / dense.strides[axis] % dense.shape[axis];
+      ++axis;
+    }
+  }
+  return indices;
+}
+
+} // namespace lazuli

@@ -1,0 +1,183 @@
+// Counts in bins of equal width. A bin includes its lower edge, and the last also its upper one;
+// NaNs and values outside the range are not counted.
+#pragma once
+
+#include <lazuli/array/elements.hpp>
+#include <lazuli/backend/cuda/histogram.hpp>
+#include <lazuli/ops/compound.hpp>
+#include <lazuli/ops/reducing.hpp>
+
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace lazuli {
+namespace detail {
+namespace fn {
+
+// The edges are those of NumPy's `linspace`, rounded to T.
+template <class T>
+class bin_finder {
+public:
+  bin_finder(const char* operation, index_t bins, double low, double high) {
+    if (bins < 1 || bins > INT32_MAX) {
+      fail<value_error>({operation, ": the number of bins must be from 1 to 2^31 - 1, not ", bins});
+    }
+    if (!(low <= high) || !std::isfinite(high - low)) {
+      fail<value_error>({operation, ": the range from ", std::to_string(low), " to ",
+                         std::to_string(high), " is not finite and ascending"});
+    }
+    const double margin = low == high ? 0.5 : 0;
+    low_ = low - margin;
+    step_ = (high + margin - low_) / static_cast<double>(bins);
+    first_ = static_cast<T>(low_);
+    last_ = static_cast<T>(high + margin);
+    per_unit_ = static_cast<T>(1 / step_);
+    bins_ = static_cast<int>(bins);
+    if (!std::isfinite(last_ - first_) || !std::isfinite(per_unit_) ||
+        (bins > 1 && (edge(1) == first_ || edge(bins_ - 1) == last_))) {
+      fail<value_error>({operation, ": ", type_name<T>(), " cannot tell apart the edges of ", bins,
+                         " bins from ", std::to_string(low), " to ", std::to_string(high)});
+    }
+  }
+
+  // The bin, or -1. A guess by division is corrected against the edges themselves.
+  template <class From>
+  LAZULI_INLINE int operator()(const From& element) const {
+    const T x = convert<T>(element);
+    if (!(x >= first_ && x <= last_)) {
+      return -1;
+    }
+    int bin = convert<int>((x - first_) * per_unit_);
+    bin = bin < bins_ ? bin : bins_ - 1;
+    while (x < edge(bin)) {
+      --bin;
+    }
+    while (bin + 1 < bins_ && x >= edge(bin + 1)) {
+      ++bin;
+    }
+    return bin;
+  }
+
+  [[nodiscard]] LAZULI_INLINE int bins() const { return bins_; }
+
+private:
+  [[nodiscard]] LAZULI_INLINE T edge(int i) const {
+#ifdef __CUDA_ARCH__
+    return static_cast<T>(__dmul_rn(i, step_) + low_); // a fused multiply-add would round otherwise
+#else
+    return static_cast<T>(i * step_ + low_);
+#endif
+  }
+
+  double low_;
+  double step_;
+  T first_;
+  T last_;
+  T per_unit_;
+  int bins_;
+};
+
+// The number in C order of a bin that has one more dimension.
+struct subdivide {
+  bin_finder<double> next;
+
+  template <class From>
+  LAZULI_INLINE int operator()(int outer, const From& x) const {
+    const int inner = next(x);
+    return outer < 0 || inner < 0 ? -1 : outer * next.bins() + inner;
+  }
+};
+
+} // namespace fn
+
+template <int Rank, class Node>
+void add_counts(array<index_t, Rank, host>& counts, const Node& bins) {
+  const auto all = detail::allocate_beside<int>(bins, bins.shape());
+  detail::assign(all, bins);
+  for (const int bin : range<int>{all.base, all.base + all.size()}) {
+    if (bin >= 0) {
+      ++counts.data()[bin];
+    }
+  }
+}
+
+#ifdef __CUDACC__
+
+// Counters of 32 bits are faster, so a large input goes in pieces.
+template <int Rank, class Node>
+void add_counts(array<index_t, Rank, device>& counts, const Node& bins) {
+  constexpr index_t most = index_t{1} << 30;
+  auto piece = detail::as_array(detail::allocate_beside<std::uint32_t>(bins, counts.shape()));
+  detail::with_elements(bins, [&](const auto& elements, const setting& where) {
+    for (index_t first = 0, size = size_of(bins.shape()); first < size; first += most) {
+      detail::count_bins(elements, first, static_cast<int>(smaller(size - first, most)), piece.data(),
+                         static_cast<int>(counts.size()), where);
+      counts += piece;
+    }
+  });
+}
+
+#endif
+
+template <int Rank, class Node>
+auto counts_of(const Node& bins, const shape<Rank>& extents) {
+  auto counts = detail::as_array(detail::allocate_beside<index_t>(bins, extents));
+  counts = 0;
+  detail::add_counts(counts, bins);
+  return counts;
+}
+
+template <int Count, class E, int Rank>
+auto bins_of_points(const E& points, const shape<Rank>& bins, const double* low, const double* high) {
+  if constexpr (Count == 0) {
+    return scalar<int>{0};
+  } else {
+    constexpr int last = Count - 1;
+    return detail::make_map<int>(fn::subdivide{{"histogramdd", bins[last], low[last], high[last]}},
+                                 detail::bins_of_points<last>(points, bins, low, high),
+                                 detail::node_of(points(_, last)));
+  }
+}
+
+} // namespace detail
+
+/// How many elements fall in each of `bins` bins from `low` to `high`, as `int64_t`.
+template <array_like E>
+[[nodiscard]] array_or_view auto histogram(const E& e, index_t bins, double low, double high) {
+  if constexpr (detail::check_operands<detail::takes_real, detail::value_t<E>>() &&
+                detail::check_runs_alone<detail::node_t<E>>()) {
+    const detail::fn::bin_finder<detail::mean_t<detail::value_t<E>>> finder("histogram", bins, low, high);
+    return detail::counts_of(detail::make_map<int>(finder, detail::node_of(e)), shape<1>(bins));
+  }
+}
+
+/// The same for points, one a row, with bins and a range for each of their coordinates:
+/// `histogramdd(points, shape{8, 8}, {0, 0}, {1, 1})`.
+template <array_like E, int Rank>
+[[nodiscard]] array_or_view auto histogramdd(const E& points, const shape<Rank>& bins,
+                                             const std::array<double, std::size_t{Rank}>& low,
+                                             const std::array<double, std::size_t{Rank}>& high) {
+  static_assert(E::rank == 2 && Rank > 0, "lazuli: histogramdd needs a matrix with a point in each "
+                                          "row, and bins for each column");
+  if constexpr (E::rank == 2 && Rank > 0 &&
+                detail::check_operands<detail::takes_real, detail::value_t<E>>() &&
+                detail::check_runs_alone<detail::node_t<E>>()) {
+    if (points.shape(1) != Rank) {
+      detail::fail<shape_error>({"histogramdd: points of shape ", points.shape(),
+                                 " do not have a column for each of the bins ", bins});
+    }
+    const auto numbers = detail::bins_of_points<Rank>(points, bins, low.data(), high.data());
+    detail::check_shape(bins);
+    if (detail::size_of(bins) > INT32_MAX) {
+      detail::fail<value_error>({"histogramdd: the bins ", bins, " are more than 2^31 - 1"});
+    }
+    return detail::counts_of(numbers, bins);
+  }
+}
+
+} // namespace lazuli

@@ -1,0 +1,167 @@
+// Sorting, in ascending order with NaNs last. It is stable, and takes -0 and 0 as equal.
+#pragma once
+
+#include <lazuli/array/elements.hpp>
+#include <lazuli/backend/cuda/sort.hpp>
+#include <lazuli/backend/host/sort.hpp>
+#include <lazuli/ops/compound.hpp>
+#include <lazuli/ops/extract.hpp>
+#include <lazuli/ops/rearrange.hpp>
+#include <lazuli/ops/select.hpp>
+#include <lazuli/plan/fold_tiling.hpp>
+
+#include <cuda/std/limits>
+
+#include <concepts>
+#include <cstdint>
+#include <utility>
+
+namespace lazuli {
+namespace detail {
+namespace fn {
+
+// A radix sort would put a NaN with its sign bit set first, and order the rest by their payloads.
+struct with_one_nan : takes_real {
+  template <class T>
+  LAZULI_INLINE T operator()(T x) const {
+    return fn::is_nan(x) ? cuda::std::numeric_limits<T>::quiet_NaN() : x;
+  }
+};
+
+// Of neighbours in a sorted array, whether the second is a new value. All NaNs are one.
+struct starts_run {
+  template <class T>
+  LAZULI_INLINE bool operator()(T before, T x) const {
+    return before != x && !fn::is_nan(before);
+  }
+};
+
+template <class T>
+struct element_at {
+  const T* first;
+
+  LAZULI_INLINE T operator()(index_t place) const { return first[place]; }
+};
+
+} // namespace fn
+
+// The elements to sort, with the sorted axis last and contiguous.
+template <class E>
+class sorted_rows {
+  static constexpr int rank = E::rank;
+  using space = typename node_t<E>::space;
+  using T = value_t<E>;
+
+public:
+  sorted_rows(const char* operation, const E& e, index_t axis) {
+    for (int i = 0; i < rank; ++i) {
+      order_[i] = i;
+    }
+    std::swap(order_[check_axis(operation, axis, rank)], order_[rank - 1]);
+    keys_ = detail::apply<fn::with_one_nan>(lazuli::permute_dims(e, order_));
+    length_ = keys_.shape(-1);
+    rows_ = length_ == 0 ? 0 : keys_.size() / length_;
+  }
+
+  array<T, rank, space> values() && {
+    if (rows_ == 0) {
+    } else if constexpr (std::same_as<space, host>) {
+      detail::sort_rows(keys_.data(), rows_, length_);
+    } else if constexpr (rank == 1) {
+      radix_sort(inside::of(keys_));
+    } else {
+      const auto unsorted = keys_;
+      const auto places = flat_places();
+      keys_ = detail::map_expression<T>(fn::element_at<T>{unsorted.data()}, detail::node_of(places));
+    }
+    return in_first_order(std::move(keys_));
+  }
+
+  array<index_t, rank, space> places() && {
+    if constexpr (std::same_as<space, host>) {
+      array<index_t, rank, host> result(keys_.shape());
+      if (rows_ > 0) {
+        detail::argsort_rows(keys_.data(), result.data(), rows_, length_);
+      }
+      return in_first_order(std::move(result));
+    } else {
+      auto result = flat_places();
+      if (rows_ > 1) {
+        result %= length_;
+      }
+      return in_first_order(std::move(result));
+    }
+  }
+
+private:
+  // Sorts all elements together, and then by their rows, which takes the same time for any shape.
+  // CUB's segmented sorts give each row one block, and wait for the device.
+  array<index_t, rank, space> flat_places() {
+    auto result = detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
+    result = detail::as_expression(position<rank>{dense_layout(keys_.shape())});
+    if (rows_ > 0) {
+      radix_sort(inside::of(keys_), inside::of(result));
+    }
+    if constexpr (rank > 1) {
+      if (rows_ > 1) {
+        array<std::uint64_t, rank, space> row = result / length_;
+        radix_sort(inside::of(row), inside::of(result), bits_for(rows_));
+      }
+    }
+    return result;
+  }
+
+  template <class Array>
+  [[nodiscard]] Array in_first_order(Array sorted) const {
+    if (order_[rank - 1] == rank - 1) {
+      return sorted;
+    }
+    return lazuli::permute_dims(sorted, order_);
+  }
+
+  axes<rank> order_;
+  array<T, rank, space> keys_;
+  index_t length_;
+  index_t rows_;
+};
+
+template <class E>
+constexpr bool check_sortable() {
+  static_assert(E::rank > 0, "lazuli: sorting needs at least one axis");
+  return E::rank > 0 && check_operands<takes_real, value_t<E>>() && check_runs_alone<node_t<E>>();
+}
+
+} // namespace detail
+
+/// A new array, sorted along an axis.
+template <array_like E>
+[[nodiscard]] array_or_view auto sort(const E& e, index_t axis = -1) {
+  if constexpr (detail::check_sortable<E>()) {
+    return detail::sorted_rows<E>("sort", e, axis).values();
+  }
+}
+
+/// The indices along an axis that would sort it.
+template <array_like E>
+[[nodiscard]] array_or_view auto argsort(const E& e, index_t axis = -1) {
+  if constexpr (detail::check_sortable<E>()) {
+    return detail::sorted_rows<E>("argsort", e, axis).places();
+  }
+}
+
+/// A sorted vector of the distinct elements, with at most one NaN. It waits for the device.
+template <array_like E>
+[[nodiscard]] array_or_view auto unique(const E& e) {
+  if constexpr (E::rank != 1) {
+    return lazuli::unique(lazuli::reshape(lazuli::eval(e), e.size()));
+  } else {
+    const auto sorted = lazuli::sort(e);
+    auto first = detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), e.shape()));
+    first(slice(1)) = true;
+    first(slice(1, _)) = detail::map_expression<bool>(
+        detail::fn::starts_run{}, detail::node_of(sorted(slice(-1))), detail::node_of(sorted(slice(1, _))));
+    return lazuli::extract(first, sorted);
+  }
+}
+
+} // namespace lazuli

@@ -1,0 +1,122 @@
+// Loops that are divided in two: those along which values are combined, and those across.
+#pragma once
+
+#include <lazuli/plan/loop_nest.hpp>
+
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// Axes below `reduced` run along the rows that are combined, and the others across them. In place
+// of a destination, entry 0 is an unused copy of the operand that matters most.
+struct fold_nest : loop_nest {
+  int reduced;
+
+  [[nodiscard]] const operand& guide() const { return destination(); }
+  [[nodiscard]] index_t length() const { return product(0, reduced); }
+  [[nodiscard]] index_t rows() const { return product(reduced, rank); }
+
+  // How far apart the guide's elements are on an axis.
+  [[nodiscard]] index_t spacing(int axis) const {
+    const index_t stride = axis < rank ? guide().strides[axis] : 0;
+    return stride == 0 ? INT64_MAX : magnitude(stride);
+  }
+
+  // Whether neighbours in memory belong to one row.
+  [[nodiscard]] bool rows_are_tight() const {
+    return reduced > 0 && spacing(0) <= spacing(reduced);
+  }
+
+private:
+  [[nodiscard]] index_t product(int first, int last) const {
+    index_t size = 1;
+    for (; first < last; ++first) {
+      size *= extents[first];
+    }
+    return size;
+  }
+};
+
+inline void choose_guide(const loop_nest& nest) {
+  operand guide{};
+  index_t most = -1;
+  for (const operand& each : nest.sources()) {
+    if (each.is_accessed() && nest.size(each) * each.size > most) {
+      most = nest.size(each) * each.size;
+      guide = each;
+    }
+  }
+  guide.use = role::unused;
+  nest.destination() = guide;
+}
+
+// Moves a set of axes to the front and drops those of extent 1. The order is otherwise kept.
+inline fold_nest divide_axes(const loop_nest& loops, unsigned reduced_axes) {
+  fold_nest nest{loops, 0};
+  choose_guide(nest);
+  for (int axis = 0; axis < nest.rank; ++axis) {
+    if (((reduced_axes >> axis) & 1U) != 0) {
+      nest.move_axis(axis, nest.reduced++);
+    }
+  }
+  for (int axis = nest.rank - 1; axis >= 0; --axis) {
+    if (nest.extents[axis] == 1) {
+      nest.remove_axis(axis);
+      nest.reduced -= axis < nest.reduced ? 1 : 0;
+    }
+  }
+  return nest;
+}
+
+// Makes axes [first, last) walk the guide upward through memory.
+inline void sort_axes(fold_nest& nest, int first, int last) {
+  for (int sorted = first; sorted < last; ++sorted) {
+    if (nest.guide().strides[sorted] < 0 && nest.size() > 0) {
+      nest.reverse_axis(sorted);
+    }
+    for (int axis = sorted; axis > first && nest.spacing(axis) < nest.spacing(axis - 1); --axis) {
+      nest.swap_axes(axis, axis - 1);
+    }
+  }
+}
+
+inline void merge_like_axes(fold_nest& nest) {
+  for (int axis = nest.rank - 2; axis >= 0; --axis) {
+    if (axis + 1 != nest.reduced && merge_axes(nest, axis) && axis < nest.reduced) {
+      --nest.reduced;
+    }
+  }
+}
+
+// For a reduction, whose elements may come in any order.
+inline fold_nest arrange(const loop_nest& loops, unsigned reduced_axes) {
+  fold_nest nest = divide_axes(loops, reduced_axes);
+  sort_axes(nest, 0, nest.reduced);
+  sort_axes(nest, nest.reduced, nest.rank);
+  merge_like_axes(nest);
+  return nest;
+}
+
+// For a scan, whose rows keep their order.
+inline fold_nest arrange_in_order(const loop_nest& loops, unsigned scanned_axes) {
+  fold_nest nest = divide_axes(loops, scanned_axes);
+  sort_axes(nest, nest.reduced, nest.rank);
+  merge_like_axes(nest);
+  return nest;
+}
+
+// Specialised by the device's back end.
+template <class Space>
+struct scan_backend;
+
+// Gives an operand dense strides on axes [first, last), and returns the next stride.
+inline index_t fill_strides(operand& of, const loop_nest& nest, int first, int last,
+                            index_t stride = 1) {
+  for (; first < last; ++first) {
+    of.strides[first] = nest.extents[first] == 1 ? 0 : stride;
+    stride *= nest.extents[first];
+  }
+  return stride;
+}
+
+} // namespace lazuli::detail

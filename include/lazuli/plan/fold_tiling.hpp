@@ -1,0 +1,116 @@
+// How the positions of a fold nest are dealt to CUDA threads.
+#pragma once
+
+#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/overlap.hpp>
+#include <lazuli/plan/schedule.hpp>
+
+#include <bit>
+#include <cstdint>
+
+namespace lazuli::detail {
+
+// A thread's tile is `runs` runs of `lanes` positions along a row. The runs of a square tile are on
+// different rows, and those of a wide one all on the same.
+struct fold_shape {
+  int lanes;
+  int runs;
+  bool square;
+};
+
+// How one of the two directions divides into cells, each the share of one thread.
+struct direction {
+  int first_axis;
+  int last_axis;
+  int tile_axis;    // the one on which a cell has several positions
+  int positions;    // how many
+  int packet;       // how many of those are neighbours
+  int spacing_bits; // this many cells interleave, so that the loads of a warp lie together
+};
+
+struct fold_tiling {
+  fold_shape tile;
+  direction along;
+  direction across;
+  // In a block, 2^low_bits neighbouring threads lie across the rows and 2^group_bits along them.
+  int low_bits = 0;
+  int group_bits = 0;
+  int threads = 256;
+  // A row is cut into this many pieces of `span` cells, whose states a second launch merges.
+  index_t splits = 1;
+  index_t span = 0;
+  const char* method = "";
+  const char* reason = "";
+};
+
+// The fewest bits that count this many things.
+constexpr int bits_for(index_t count) {
+  return count <= 1 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
+}
+
+inline index_t extent_of(const fold_nest& nest, const direction& way, int axis) {
+  return axis < way.last_axis ? nest.extents[axis] : 1;
+}
+
+inline index_t cells_on(const fold_nest& nest, const direction& way, int axis) {
+  const index_t extent = extent_of(nest, way, axis);
+  if (axis != way.tile_axis) {
+    return extent;
+  }
+  const index_t spacing = index_t{1} << way.spacing_bits;
+  const index_t group = spacing * way.positions;
+  return extent / group * spacing + smaller(spacing, divide_up(extent % group, way.packet));
+}
+
+inline index_t cell_count(const fold_nest& nest, const direction& way) {
+  index_t count = 1;
+  for (int axis = way.first_axis; axis < way.last_axis; ++axis) {
+    count *= cells_on(nest, way, axis);
+  }
+  return count;
+}
+
+// Whether an operand can move in packets of this many elements along an axis.
+inline bool packs_along(const operand& of, int axis, int lanes) {
+  const index_t bytes = lanes * of.size;
+  index_t misfit = address_of(of) & (bytes - 1);
+  for (int other = 0; other < max_rank; ++other) {
+    misfit |= other == axis ? 0 : of.strides[other] & (lanes - 1);
+  }
+  return lanes > 1 && of.in_memory() && (bytes & (bytes - 1)) == 0 && of.strides[axis] == 1 &&
+         misfit == 0;
+}
+
+// Divides axes [first, last) into cells of this many positions, in packets if the guide allows.
+inline direction divide(const fold_nest& nest, int first, int last, int positions, int lanes) {
+  direction way{first, last, first, positions, 1, 0};
+  // A tile along a short axis would be mostly empty. Threads then run along it, and tiles along
+  // the next.
+  const index_t shortest = positions > lanes ? 4 * index_t{positions} : positions;
+  if (last - first > 1 && nest.extents[first] < smaller(shortest, nest.extents[first + 1])) {
+    ++way.tile_axis;
+  }
+  if (first < last && packs_along(nest.guide(), way.tile_axis, lanes)) {
+    way.packet = lanes;
+  }
+  if (way.packet < positions) {
+    const index_t cells = divide_up(extent_of(nest, way, way.tile_axis), positions);
+    way.spacing_bits = bits_for(smaller(cells, 1 << warp_bits));
+  }
+  return way;
+}
+
+inline fold_tiling tile_with(const fold_nest& nest, fold_shape tile) {
+  const int rows = tile.square ? tile.runs : 1;
+  fold_tiling how{tile, divide(nest, 0, nest.reduced, tile.lanes * tile.runs / rows, tile.lanes),
+                  divide(nest, nest.reduced, nest.rank, rows, rows)};
+  how.span = cell_count(nest, how.along);
+  return how;
+}
+
+// How many blocks cover the rows once.
+inline index_t blocks_across(const fold_nest& nest, const fold_tiling& how) {
+  return divide_up(cell_count(nest, how.across), larger(how.threads >> how.group_bits, 1));
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,222 @@
+// Runs a statement with reductions. If it cannot go a row at a time, passes over the data compute
+// the reductions, innermost first, and an element-wise launch does the rest. Reductions with the
+// same loops share a pass, and the last pass also writes the outputs that it can.
+#pragma once
+
+#include <lazuli/plan/by_rows.hpp>
+#include <lazuli/plan/compound.hpp>
+#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/reduction.hpp>
+#include <lazuli/plan/serial.hpp>
+
+#include <utility>
+
+namespace lazuli::detail {
+
+class passes {
+public:
+  explicit passes(const reducing& work) : work_(work) {
+    for (reduction& each : work.reductions) {
+      choose_way(each);
+    }
+  }
+
+  void run() const {
+    bool last = false;
+    while (!last) {
+      const reduction* leader = nullptr;
+      last = true;
+      for (const reduction& each : work_.reductions) {
+        leader = leader == nullptr && is_ready(each) ? &each : leader;
+      }
+      for (const reduction& each : work_.reductions) {
+        last = last && (each.how != way::pending || joins(each, *leader));
+      }
+      if (leader == nullptr) {
+        resolve_overlaps(work_);
+      } else {
+        run_pass(*leader, last);
+      }
+    }
+    finish_outputs(work_);
+  }
+
+private:
+  using way = reduction::way;
+  using progress = output::state;
+
+  [[nodiscard]] output& output_of(const reduction& part) const {
+    output* found = work_.outputs.first;
+    while (found->nest.operands.last <= &part.result()) {
+      ++found;
+    }
+    return *found;
+  }
+
+  void choose_way(reduction& each) const {
+    const reduction* parent = each.parent;
+    if (parent == nullptr ? output_of(each).progress != progress::pending
+                          : parent->how == way::skipped || parent->how == way::borrowed ||
+                                parent->nest.size() == 0) {
+      return;
+    }
+    for (reduction& earlier : range<reduction>{work_.reductions.first, &each}) {
+      if (earlier.first_equal == each.first_equal && earlier.how == way::pending) {
+        each.lender = &earlier;
+        each.how = way::borrowed;
+        return;
+      }
+    }
+    each.how = parent != nullptr && runs_serially(each) ? way::serial : way::pending;
+  }
+
+  static bool is_ready(const reduction& outer) {
+    bool ready = outer.how == way::pending;
+    for (const reduction& inner : range<const reduction>{&outer + 1, &outer + 1 + outer.inside}) {
+      ready = ready && (inner.lender == nullptr ? inner : *inner.lender).how != way::pending;
+    }
+    return ready;
+  }
+
+  static bool joins(const reduction& each, const reduction& leader) {
+    return is_ready(each) && each.has_loops_of(leader);
+  }
+
+  static axis_map map_into(const reduction& leader, const reduction& member) {
+    axis_map map;
+    pair_axes(leader.nest, leader.reduced_axes, member.nest, member.reduced_axes, map);
+    pair_axes(leader.nest, ~leader.reduced_axes, member.nest, ~member.reduced_axes, map);
+    return map;
+  }
+
+  // A frame with the sources of a pass.
+  [[nodiscard]] loop_nest frame_for(const reduction& leader) const {
+    const loop_nest frame = start_frame(work_, leader.nest);
+    for (const reduction& each : work_.reductions) {
+      if (joins(each, leader)) {
+        take_in_source(work_, each, map_into(leader, each));
+      }
+    }
+    return frame;
+  }
+
+  // Whether writing an output in the last pass may change what is still to be read.
+  [[nodiscard]] bool is_unsafe(const output& writer) const {
+    bool unsafe = clobbers_outputs(work_, writer);
+    for (const reduction& reader : work_.reductions) {
+      if (reader.how == way::pending || reader.how == way::serial) {
+        unsafe = unsafe || clobbers(work_, writer, reader.nest, reader.sources());
+      }
+    }
+    return unsafe;
+  }
+
+  // Sends the results of a reduction straight to its output, if that is all there is to do.
+  bool write_directly(reduction& member, operand& results) const {
+    output& target = output_of(member);
+    axis_map map;
+    bool direct = member.parent == nullptr && target.bare && target.nest.size() == member.rows() &&
+                  follow_results(member, member.result(), target.nest, map) && !is_unsafe(target);
+    for (const reduction& other : work_.reductions) {
+      direct = direct && other.lender != &member;
+    }
+    if (direct) {
+      results.data = target.nest.destination().data;
+      for (int axis = 0; axis < target.nest.rank; ++axis) {
+        if (map.from[axis] >= 0) {
+          results.strides[map.from[axis]] = target.nest.destination().strides[axis];
+        }
+      }
+      target.progress = progress::written;
+    }
+    return direct;
+  }
+
+  // Gives the results a temporary, at which whatever reads them then points.
+  void store(reduction& member, operand& results) const {
+    member.memory = scratch(work_.where, member.rows() * results.size,
+                            "the results of a reduction are used by a later step");
+    results.data = member.memory.data();
+    for (const reduction& reader : work_.reductions) {
+      if (&reader == &member || reader.lender == &member) {
+        operand& seen = reader.result();
+        seen.data = results.data;
+        seen.advance(std::exchange(seen.first, 0));
+        if (output& target = output_of(reader); reader.parent == nullptr && target.bare) {
+          target.held = seen;
+          target.progress = progress::computed;
+        }
+      }
+    }
+  }
+
+  // Adds to the last pass the outputs that have its shape and need no reduction.
+  void take_in_outputs_beside(const loop_nest& frame) const {
+    for (const output& each : work_.outputs) {
+      axis_map map;
+      if (each.progress == progress::pending && !each.reduces &&
+          pair_axes(frame, every_axis, each.nest, every_axis, map)) {
+        take_in(work_, each.nest.operands, map);
+      }
+    }
+    // One that is left out is read later, which may in turn endanger another.
+    for (index_t round = 0; round < work_.outputs.size(); ++round) {
+      for (const output& each : work_.outputs) {
+        if (work_.in_launch(each.nest.destination()).use == role::written && is_unsafe(each)) {
+          leave_out(work_, each.nest.operands);
+        }
+      }
+    }
+  }
+
+  void run_pass(const reduction& leader, bool last) const {
+    const loop_nest frame = frame_for(leader);
+    if (last) {
+      take_in_outputs_beside(frame);
+    }
+    for (reduction& each : work_.reductions) {
+      if (joins(each, leader)) {
+        operand results = each.dense_results();
+        if (!last || !write_directly(each, results)) {
+          store(each, results);
+        }
+        results.use = role::written;
+        copy_strides(work_.in_launch(each.result()) = results, results, map_into(leader, each));
+      }
+    }
+    for (reduction& each : work_.reductions) {
+      each.how = work_.in_launch(each.result()).use == role::written ? way::stored : each.how;
+    }
+    if (last) {
+      for (output& each : work_.outputs) {
+        if (work_.in_launch(each.nest.destination()).use == role::written) {
+          each.progress = progress::written;
+        }
+      }
+      // Temporaries are allocated before any destination is written.
+      compound later = work_;
+      later.launched = work_.spare;
+      resolve_overlaps(later);
+    }
+    fold_nest nest = arrange(frame, leader.reduced_axes);
+    work_.run_pass(work_, nest);
+  }
+
+  const reducing& work_;
+};
+
+// Whatever can fail does so before any destination is written.
+inline void run_reductions(const reducing& work) {
+  begin_outputs(work);
+  for (reduction& each : work.reductions) {
+    each.first_equal = work.reductions.first;
+    while (each.first_equal != &each && !same_results(*each.first_equal, each)) {
+      ++each.first_equal;
+    }
+  }
+  if (!try_by_rows(work)) {
+    passes(work).run();
+  }
+}
+
+} // namespace lazuli::detail

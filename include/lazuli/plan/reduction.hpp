@@ -1,0 +1,155 @@
+// A reduction as the planner sees it, and the questions that it asks about one.
+#pragma once
+
+#include <lazuli/base/rearrange.hpp>
+#include <lazuli/expr/reduce.hpp>
+#include <lazuli/plan/compound.hpp>
+#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/repeats.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace lazuli::detail {
+
+struct reduction {
+  enum class way : std::uint8_t {
+    skipped, // nothing needs it
+    serial,  // inside the loop of its parent
+    pending, // in a pass that is still to run
+    stored,
+    borrowed // its results are those of `lender`
+  };
+
+  loop_nest nest; // its results, its states, and then the operands of its source
+  unsigned reduced_axes;
+  int inside; // how many of the next reductions lie within it
+  int height; // the most that lie within it one inside another
+  const void* evaluator;
+  const void* type;
+  bool (*same_functions)(const void*, const void*);
+  const reduction* parent; // the one that it lies within, if any
+
+  const reduction* first_equal = nullptr; // itself, if none before it gives the same results
+  reduction* lender = nullptr;
+  way how = way::skipped;
+  scratch memory{};
+
+  [[nodiscard]] operand& result() const { return nest.operands.first[0]; }
+  [[nodiscard]] operand& states() const { return nest.operands.first[1]; }
+  [[nodiscard]] operand_range sources() const {
+    return {nest.operands.first + 2, nest.operands.last};
+  }
+
+  [[nodiscard]] index_t length() const { return product(reduced_axes); }
+  [[nodiscard]] index_t rows() const { return product(~reduced_axes); }
+
+  // The dense array of results, by the axes of `nest`.
+  [[nodiscard]] operand dense_results() const {
+    operand dense = result();
+    dense.first = 0;
+    index_t stride = 1;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      const bool kept = !has_axis(reduced_axes, axis) && nest.extents[axis] != 1;
+      dense.strides[axis] = kept ? stride : 0;
+      stride *= kept ? nest.extents[axis] : 1;
+    }
+    return dense;
+  }
+
+  [[nodiscard]] bool has_loops_of(const reduction& other) const {
+    axis_map unused;
+    return pair_axes(nest, reduced_axes, other.nest, other.reduced_axes, unused) &&
+           pair_axes(nest, ~reduced_axes, other.nest, ~other.reduced_axes, unused);
+  }
+
+private:
+  [[nodiscard]] index_t product(unsigned set) const {
+    index_t size = 1;
+    for (int axis = 0; axis < nest.rank; ++axis) {
+      size *= has_axis(set, axis) ? nest.extents[axis] : 1;
+    }
+    return size;
+  }
+};
+
+// A statement with reductions, and what its back end can do with them.
+struct reducing : compound {
+  range<reduction> reductions; // each before those inside it
+  operand* spare; // as long as the table: for planning one launch while another is held
+  // Computes the reductions whose results are marked as written, and any outputs that are.
+  void (*run_pass)(const reducing&, fold_nest&);
+  // Runs the whole statement a row at a time, or returns false if it cannot. It may be null.
+  bool (*run_by_rows)(const reducing&, fold_nest&);
+};
+
+// Specialised by each back end with `run_pass<Evaluator>` and `run_by_rows<Evaluator>`.
+template <class Space>
+struct fold_backend;
+
+// The place in an operand's strides for the loop of a serial reduction, clear of a frame's axes.
+constexpr int serial_axis(int height) { return max_rank - 1 - height; }
+
+// Finds which axis of a reduction moves with each axis of the loops around it. That fails if its
+// results have been sliced or reshaped; they may have been permuted and broadcast.
+inline bool follow_results(const reduction& inner, const operand& result, const loop_nest& around,
+                           axis_map& map) {
+  const operand dense = inner.dense_results();
+  unsigned found = 0;
+  index_t covered = 1;
+  for (int outer = 0; outer < around.rank; ++outer) {
+    for (int axis = 0; axis < max_rank && result.strides[outer] != 0; ++axis) {
+      if (dense.strides[axis] == result.strides[outer] && !has_axis(found, axis) &&
+          inner.nest.extents[axis] == around.extents[outer]) {
+        map.from[outer] = axis;
+        found |= 1U << axis;
+        covered *= around.extents[outer];
+      }
+    }
+    if (result.strides[outer] != 0 && map.from[outer] < 0) {
+      return false;
+    }
+  }
+  return result.first == 0 && covered == inner.rows();
+}
+
+inline bool same_results(const reduction& a, const reduction& b) {
+  bool same = a.type == b.type && a.same_functions(a.evaluator, b.evaluator) &&
+              same_operands(a.sources().first, b.sources().first, a.sources().size());
+  for (int i = 0; same && i <= a.inside; ++i) {
+    const reduction& one = (&a)[i];
+    const reduction& other = (&b)[i];
+    same = one.reduced_axes == other.reduced_axes &&
+           same_value(one.nest.extents, other.nest.extents);
+  }
+  return same;
+}
+
+// An operator has only one identity.
+template <class State, class Op, class Finish>
+bool same_value(const reducer<State, Op, Finish>& a, const reducer<State, Op, Finish>& b) {
+  return detail::same_value(a.merge, b.merge) && detail::same_value(a.finish, b.finish);
+}
+
+template <class Evaluator>
+bool same_functions(const void* a, const void* b) {
+  return detail::same_evaluator(*static_cast<const Evaluator*>(a),
+                                *static_cast<const Evaluator*>(b), children_of<Evaluator>());
+}
+
+// Marks repeats in the order of a pass: first the reductions that it computes, then the outputs.
+template <class Root, int... N>
+void mark_pass_repeats(const Root& root, operand* table, std::integer_sequence<int, N...> /*each*/) {
+  if constexpr (has_repeats<Root>) {
+    repeat_marker<repeated_t<Root>> marker;
+    const auto visit = [&](const auto& member) {
+      if (table[member.entry].use == role::written) {
+        marker.visit(member.node.child(), table + member.entry + member.node.own_operands);
+      }
+    };
+    (visit(detail::reduction_at<N>(root)), ...);
+    marker.visit(root, table + 1);
+  }
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,123 @@
+// Finds the subtrees that equal the last one of their type, and marks them in the table.
+#pragma once
+
+#include <lazuli/base/pack.hpp>
+#include <lazuli/expr/map.hpp>
+#include <lazuli/expr/operand.hpp>
+#include <lazuli/expr/sharing.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+namespace lazuli::detail {
+
+// Padding may make equal values look different, which costs only speed.
+template <class T>
+bool same_value(const T& a, const T& b) {
+  return std::is_empty_v<T> ||
+         std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(T)) == 0;
+}
+
+template <class F>
+bool same_value(const user_function<F>& a, const user_function<F>& b) {
+  return a.origin == b.origin ||
+         (std::is_trivially_copyable_v<F> && detail::same_value(a.function, b.function));
+}
+
+template <class Evaluator>
+constexpr auto children_of() {
+  if constexpr (requires(Evaluator e) { e.children; }) {
+    return []<class Indices, class... T>(indexed_pack<Indices, T...>* /*pack*/) {
+      return Indices{};
+    }(static_cast<decltype(Evaluator::children)*>(nullptr));
+  } else {
+    return std::index_sequence<>{};
+  }
+}
+
+// Whether two evaluators hold the same functions and scalars.
+template <class Evaluator, std::size_t... I>
+bool same_evaluator(const Evaluator& a, const Evaluator& b, std::index_sequence<I...> /*each*/) {
+  if constexpr (sizeof...(I) == 0) {
+    return detail::same_value(a, b);
+  } else {
+    return same_value(a.function, b.function) && // unqualified, so that a reducer can have its own
+           (detail::same_evaluator(
+                detail::item_at<I>(a.children), detail::item_at<I>(b.children),
+                children_of<std::remove_cvref_t<decltype(detail::item_at<I>(a.children))>>()) &&
+            ...);
+  }
+}
+
+LAZULI_OUT_OF_LINE bool same_operands(const operand* a, const operand* b, index_t count) {
+  bool same = true;
+  for (; count > 0; --count, ++a, ++b) {
+    same = same && a->data == b->data && a->first == b->first && a->size == b->size &&
+           std::memcmp(a->strides, b->strides, sizeof(a->strides)) == 0;
+  }
+  return same;
+}
+
+template <class Shared>
+class repeat_marker;
+
+// Visits evaluators in the order in which a tile loads them.
+template <class... Shared>
+class repeat_marker<type_list<Shared...>> {
+public:
+  template <class Evaluator>
+  void visit(const Evaluator& subtree, operand* first) {
+    visit(subtree, first, children_of<Evaluator>());
+  }
+
+private:
+  template <class Evaluator>
+  struct last_computed {
+    const Evaluator* subtree = nullptr;
+    const operand* first = nullptr;
+  };
+
+  template <class Evaluator, std::size_t... I>
+  void visit(const Evaluator& subtree, operand* first, std::index_sequence<I...> each) {
+    constexpr tree_facts facts = Evaluator::facts;
+    if constexpr (type_list<Shared...>::template count<Evaluator> > 0) {
+      last_computed<Evaluator>& last = slots_;
+      if (last.subtree != nullptr && same_operands(last.first, first, facts.operands) &&
+          detail::same_evaluator(*last.subtree, subtree, each)) {
+        for (int i = 0; i < facts.operands; ++i) {
+          first[i].use = role::unused;
+        }
+        first->repeats = facts.cost;
+        return;
+      }
+      last = {&subtree, first};
+    }
+    if constexpr (requires { Evaluator::own_operands; }) {
+      const auto& child = detail::item_at<0>(subtree.children);
+      if (first->use == Evaluator::inlined_as) {
+        visit(child, first + Evaluator::own_operands);
+      } else if (first->use == role::serial) { // at other positions, and so with other slots
+        repeat_marker().visit(child, first + Evaluator::own_operands);
+      }
+    } else {
+      ((visit(detail::item_at<I>(subtree.children), first,
+              children_of<std::remove_cvref_t<decltype(detail::item_at<I>(subtree.children))>>()),
+        first += detail::item_at<I>(subtree.children).facts.operands),
+       ...);
+    }
+  }
+
+  struct : last_computed<Shared>... { // NOLINT(misc-multiple-inheritance)
+  } slots_;
+};
+
+template <class Root>
+void mark_repeats(const Root& root, operand* first) {
+  if constexpr (has_repeats<Root>) {
+    repeat_marker<repeated_t<Root>>().visit(root, first);
+  }
+}
+
+} // namespace lazuli::detail

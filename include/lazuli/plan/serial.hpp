@@ -1,0 +1,90 @@
+// A reduction inside another can run in a loop of each thread's own, and then needs no temporary.
+#pragma once
+
+#include <lazuli/plan/compound.hpp>
+#include <lazuli/plan/reduction.hpp>
+
+namespace lazuli::detail {
+
+// Rows this short are cheaper to reduce in place, even this many times over, than to store.
+inline constexpr index_t short_row = 16;
+
+// A long serial loop leaves the device idle, unless there are many rows to run side by side.
+inline constexpr index_t long_serial_row = 1024;
+inline constexpr index_t enough_serial_rows = 4096;
+
+// The innermost of the reduced axes if they make one loop, -1 if there is none, or else max_rank.
+inline int single_loop(const reduction& inner) {
+  int first = -1;
+  index_t length = 1;
+  for (int axis = 0; axis < inner.nest.rank; ++axis) {
+    if (!has_axis(inner.reduced_axes, axis) || inner.nest.extents[axis] == 1) {
+      continue;
+    }
+    first = first < 0 ? axis : first;
+    for (const operand& each : inner.sources()) {
+      if (axis != first && (inner.inside > 0 || each.strides[axis] != each.strides[first] * length)) {
+        return max_rank;
+      }
+    }
+    length *= inner.nest.extents[axis];
+  }
+  return first;
+}
+
+// Whether it has more results than any operand has rows, as the distances between all pairs do.
+inline bool is_all_pairs(const reduction& inner) {
+  loop_nest across = inner.nest;
+  for (int axis = 0; axis < across.rank; ++axis) {
+    across.extents[axis] = has_axis(inner.reduced_axes, axis) ? 1 : across.extents[axis];
+  }
+  const operand_range sources = inner.sources();
+  for (const operand* each = sources.first; each < sources.last; each += 1 + each->nested) {
+    if (each->in_memory() && across.size(*each) == inner.rows()) {
+      return false;
+    }
+  }
+  return true;
+}
+
+inline bool runs_serially(const reduction& inner) {
+  const reduction* outermost = inner.parent;
+  while (outermost->how == reduction::way::serial) {
+    outermost = outermost->parent;
+  }
+  axis_map map;
+  if (inner.length() == 0 || outermost->nest.rank > serial_axis(inner.height) ||
+      single_loop(inner) == max_rank ||
+      !follow_results(inner, inner.result(), inner.parent->nest, map)) {
+    return false;
+  }
+  const index_t uses = inner.parent->nest.size() / inner.rows();
+  if (inner.length() <= short_row) {
+    return uses <= short_row;
+  }
+  return uses == 1 && is_all_pairs(inner) &&
+         (inner.length() <= long_serial_row || inner.rows() >= enough_serial_rows);
+}
+
+// Takes the source of a reduction into a launch, with the serial reductions within it.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as reductions are nested
+inline void take_in_source(const reducing& work, const reduction& outer, const axis_map& map) {
+  take_in(work, outer.sources(), map);
+  for (const reduction& inner : range<const reduction>{&outer + 1, &outer + 1 + outer.inside}) {
+    if (inner.parent == &outer && inner.how == reduction::way::serial) {
+      axis_map within;
+      follow_results(inner, inner.result(), outer.nest, within);
+      axis_map whole;
+      for (int axis = 0; axis < max_rank; ++axis) {
+        whole.from[axis] = map.from[axis] < 0 ? -1 : within.from[map.from[axis]];
+      }
+      whole.from[serial_axis(inner.height)] = single_loop(inner);
+      operand& result = work.in_launch(inner.result());
+      result.use = role::serial;
+      result.first = inner.length();
+      take_in_source(work, inner, whole);
+    }
+  }
+}
+
+} // namespace lazuli::detail
