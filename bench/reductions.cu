@@ -153,7 +153,9 @@ struct sum_short {
   vector out{lz::shape{elements / 4}};
 
   void fused() { out = sum(a, 1); }
-  void by_hand() { short_rows_kernel<<<elements / 4 / block, block>>>(out.data(), packs(a.data())); }
+  void by_hand() {
+    short_rows_kernel<<<elements / 4 / block, block>>>(out.data(), packs(a.data()));
+  }
 };
 
 struct whole_argmax : workspace {
@@ -164,7 +166,8 @@ struct whole_argmax : workspace {
   void fused() { out = argmax(a); }
 
   void by_hand() {
-    cub::DeviceReduce::ArgMax(memory.data(), bytes, a.data(), greatest.data(), out.data(), elements);
+    cub::DeviceReduce::ArgMax(memory.data(), bytes, a.data(), greatest.data(), out.data(),
+                              elements);
   }
 };
 
@@ -194,10 +197,10 @@ struct cumulative_sum : workspace {
 };
 
 const bool reduction_rows =
-    add_row<whole_sum>("sum") && add_row<error_estimate>("errest") && add_row<sum_rows>("sum_rows") &&
-    add_row<sum_columns<side>>("sum_cols") && add_row<sum_short>("sum_short") &&
-    add_row<sum_columns<4>>("sum_tall") && add_row<whole_argmax>("argmax") &&
-    add_row<cumulative_sum>("cumsum");
+    add_row<whole_sum>("sum") && add_row<error_estimate>("errest") &&
+    add_row<sum_rows>("sum_rows") && add_row<sum_columns<side>>("sum_cols") &&
+    add_row<sum_short>("sum_short") && add_row<sum_columns<4>>("sum_tall") &&
+    add_row<whole_argmax>("argmax") && add_row<cumulative_sum>("cumsum");
 
 } // namespace
 } // namespace bench

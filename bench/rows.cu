@@ -82,7 +82,8 @@ struct softmax {
   void by_hand() { softmax_kernel<<<height, block>>>(out.data(), x.data()); }
 };
 
-__global__ void layer_norm_kernel(float* out, const float* in, const float* gain, const float* bias) {
+__global__ void layer_norm_kernel(float* out, const float* in, const float* gain,
+                                  const float* bias) {
   share x(in + std::size_t{blockIdx.x} * width);
   const float mean = x.over_row(cuda::std::plus<>{}) / width;
   share squares = x;
@@ -102,7 +103,8 @@ __global__ void layer_norm_kernel(float* out, const float* in, const float* gain
 struct layer_norm {
   matrix x = random<float>(lz::shape{height, width}), out{x.shape()}, squares{x.shape()};
   matrix column{lz::shape{height, 1}};
-  lz::device_array<float> gain = random<float>(lz::shape{width}), bias = random<float>(gain.shape());
+  lz::device_array<float> gain = random<float>(lz::shape{width}),
+                          bias = random<float>(gain.shape());
 
   void fused() {
     const auto d = x - mean(x, -1, keepdims);

@@ -49,9 +49,9 @@ void add_width(const std::string& name, index_t width, Statement run) {
 
 // Powers of two, their odd neighbours, and some primes and round numbers between them.
 std::set<index_t> widths() {
-  std::set<index_t> all{6,    11,   12,   13,    20,    23,     24,      37,     48,
-                        97,   100,  132,  191,   384,   769,    1000,    1531,   3001,
-                        6151, 8200, 9973, 12289, 50021, 100003, 1000003, 9999991};
+  std::set<index_t> all{6,    11,   12,    13,    20,    23,     24,      37,     48,   97,
+                        100,  132,  191,   384,   769,   1000,   1531,    3001,   6151, 8200,
+                        9217, 9973, 10753, 12289, 50021, 100003, 1000003, 9999991};
   for (int bits = 1; bits < size_bits; ++bits) {
     const index_t power = index_t{1} << bits;
     all.insert({power - 1, power, power + 1});

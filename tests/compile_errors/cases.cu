@@ -1,7 +1,8 @@
 // Each case must fail to compile, with a first error that holds the text after its colon. The
 // cases named DEVICE_... go to nvcc, and the others to the C++ compiler.
-#include <lazuli/core.hpp>
+#include <lazuli/lazuli.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -11,6 +12,7 @@ namespace lz = lazuli;
 // NOLINTBEGIN(misc-use-internal-linkage): an unused function would not be compiled
 struct host_only {
   float operator()(float x) const { return x; }
+  float operator()(float a, float b) const { return a + b; }
 };
 
 LAZULI_FN inline float twice(float x) { return 2 * x; }
@@ -48,6 +50,22 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   broadcast_to(h, lz::shape{2, 2}) = 1;
 #elif defined(ITEM_OF_MANY)            // : needs rank 0
   auto x = h.item();
+#elif defined(MAX_WITH_SCALAR)         // : use lz::maximum
+  h = max(h, 0.0F);
+#elif defined(MAX_OF_TWO)              // : use lz::maximum
+  using namespace std;
+  const auto& c = h;
+  h = max(c, c);
+#elif defined(DOT_OF_MATRICES)         // : dot needs two vectors
+  auto e = dot(lz::ones(2, 2), lz::ones(2, 2));
+#elif defined(TOO_FEW_DESTINATIONS)    // : as many destinations
+  lz::tie(h) = lz::fuse(h, h);
+#elif defined(SORT_WITHOUT_NVCC)       // : compile this file with nvcc
+  auto s = sort(d);
+#elif defined(SUM_WITHOUT_NVCC)        // : compile this file with nvcc
+  auto s = sum(d).item();
+#elif defined(DEVICE_HOST_OPERATOR)    // : calling a __host__ function
+  auto s = lz::reduce(d, host_only{}, 0).item();
 #elif defined(DEVICE_HOST_FUNCTION)    // : calling a __host__ function
   d = lz::map(host_only{}, d);
 #elif defined(DEVICE_FUNCTION_POINTER) // : write lz::map<function>

@@ -111,6 +111,17 @@ def write_files(folder):
     np.savez(folder / "archive.npz", np.zeros(2))
 
 
+def write_histograms(folder):
+    edges = np.linspace(-0.3, 0.7, 1001).astype("f4")
+    values = [edges, np.nextafter(edges, -1), np.nextafter(edges, 1), rng.normal(size=5000)]
+    points = np.concatenate([*values, [np.nan, np.inf, -np.inf]], dtype="f4").reshape(-1, 2)
+    np.save(folder / "points.npy", points)
+    for bins in (1, 10, 1000):
+        np.save(folder / f"{bins}.npy", np.histogram(points, bins, (-0.3, 0.7))[0])
+    grid = np.histogramdd(points, (10, 4), [(-0.3, 0.7), (0, 1)])[0]
+    np.save(folder / "grid.npy", grid.astype("i8"))
+
+
 def printed_values(dtype, shape):
     size = math.prod(shape)
     if dtype.kind in "biu":
@@ -156,6 +167,7 @@ def main():
     for name, write in [
         ("functions", write_functions),
         ("files", write_files),
+        ("histograms", write_histograms),
         ("texts", write_texts),
     ]:
         folder = Path(sys.argv[1]) / name

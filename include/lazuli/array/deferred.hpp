@@ -56,7 +56,8 @@ public:
 
   template <class T, int Rank, class Node>
   void scan(const leaf<T, Rank, Space>& target, const Node& node) {
-    detail::run_scan<Node::flat>(target, node.function, staged<true>(node.source), node.axis, report_);
+    detail::run_scan<Node::flat>(target, node.function, staged<true>(node.source), node.axis,
+                                 report_);
   }
 
 private:
@@ -72,8 +73,8 @@ private:
         }
       }
     }
-    const results made = stage<T, Space>(dense, device_id_, report_,
-                                         "the results of a scan or a reduction are used by a later step");
+    results made = stage<T, Space>(dense, device_id_, report_,
+                                   "the results of a scan or a reduction are used by a later step");
     if constexpr (is_scan<Node>) {
       scan(made, node);
       scans_.emplace_back(node.origin, made.storage);
@@ -110,15 +111,15 @@ struct deferred {
   static void assign_together(plan* report, const Assignments&... each) {
     (detail::check_not_stale(each.source), ...);
     stager<Space> scans(detail::check_assignments(each...), report);
-    run(report, detail::make_assignment(
-                    each.target, for_target<typename Assignments::target_type::value_type>(
-                                     scans.template staged<false>(each.source)))...);
+    run(report, detail::make_assignment(each.target,
+                                        for_target<typename Assignments::target_type::value_type>(
+                                            scans.template staged<false>(each.source)))...);
   }
 
 private:
   // A reduction that is a whole right side gives the destination's type, and so can write to it.
   template <class T, class Node>
-  static auto for_target(Node node) {
+  static auto for_target(const Node& node) {
     if constexpr (is_reduction<Node> && !std::same_as<T, typename Node::value_type>) {
       return node.template with_source<T>(node.source);
     } else {

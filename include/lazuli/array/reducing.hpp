@@ -25,7 +25,8 @@ void list_reductions(const Node& root, operand* entry, const reduction* parent, 
       added.nest = make_nest(node.source.shape(), {entry, entry + evaluator::facts.operands});
       added.reduced_axes = 0;
       for (int axis = 0; axis < added.nest.rank; ++axis) {
-        added.reduced_axes |= has_axis(node.reduced_axes, added.nest.rank - 1 - axis) ? 1U << axis : 0U;
+        added.reduced_axes |=
+            has_axis(node.reduced_axes, added.nest.rank - 1 - axis) ? 1U << axis : 0U;
       }
       added.inside = evaluator::facts.reductions - 1;
       added.height = evaluator::facts.depth - 1;
@@ -52,11 +53,12 @@ void assign_with_reductions(plan* report, const Assignments&... each) {
   }(each_reduction<root>{});
 
   operand spare[1 + root::facts.operands];
-  reducing work{statement.work, {all, next}, spare, fold_backend<Space>::template run_pass<root>, nullptr};
+  reducing work{
+      statement.work, {all, next}, spare, fold_backend<Space>::template run_pass<root>, nullptr};
   // Otherwise no reduction is followed by anything, and a pass does all that rows could.
-  if constexpr (root::facts.depth > 1 || ((!Assignments::evaluator::bare &&
-                                           Assignments::evaluator::facts.reductions > 0) ||
-                                          ...)) {
+  if constexpr (root::facts.depth > 1 ||
+                ((!Assignments::evaluator::bare && Assignments::evaluator::facts.reductions > 0) ||
+                 ...)) {
     work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
   }
   detail::run_in(work.where, [&] { run_reductions(work); });

@@ -18,7 +18,8 @@ public:
   using evaluator_type = typename Node::evaluator;
 
   template <class Target>
-  lowered_rows(const Target& target, const Node& source) : evaluator(lower(target, source)),
+  lowered_rows(const Target& target, const Node& source)
+      : evaluator(lower(target, source)),
         nest(make_nest(source.shape(), {table_, table_ + count})) {}
 
   lowered_rows(const lowered_rows&) = delete;
@@ -53,7 +54,8 @@ public:
 
 // The destination of a flat scan, with the shape of what is scanned.
 template <bool Flat, class T, int Rank, class Space, int From>
-leaf<T, From, Space> with_source_shape(const leaf<T, Rank, Space>& target, const shape<From>& extents) {
+leaf<T, From, Space> with_source_shape(const leaf<T, Rank, Space>& target,
+                                       const shape<From>& extents) {
   if constexpr (Flat) {
     layout<From> folded = dense_layout(extents);
     folded.offset = target.layout.offset;
@@ -85,18 +87,20 @@ void run_scan(const leaf<T, Rank, Space>& whole, const Scanner& scan, const Node
     check_destination_of(plain);
     bool hazard = false;
     for (const operand& each : plain.sources()) { // an exclusive scan reads one place back
-      hazard = hazard || (scan.exclusive ? overlaps(plain, plain, each) : is_hazard(plain, each));
+      hazard =
+          hazard || (Scanner::exclusive ? overlaps(plain, plain, each) : is_hazard(plain, each));
     }
     auto results = target;
     if (hazard) {
-      results = stage<T, Space>(dense_layout(target.shape()), where.device_id, report, overlap_reason);
+      results =
+          stage<T, Space>(dense_layout(target.shape()), where.device_id, report, overlap_reason);
     } else if (report == nullptr) {
       target.storage.note_write();
     }
     const lowered_rows safe(results, source);
     detail::run_in(where, [&] {
-      scan_backend<Space>::template run<Flat, Node::rank>(scan, arrange_in_order(safe.nest, scanned),
-                                                          safe.evaluator, where);
+      scan_backend<Space>::template run<Flat, Node::rank>(
+          scan, arrange_in_order(safe.nest, scanned), safe.evaluator, where);
     });
     if (hazard) {
       detail::assign(target, results, report);

@@ -79,7 +79,8 @@ private:
     } else {
       constexpr int rank = [] {
         int most = 0;
-        ((most = most < Assignments::target_type::rank ? Assignments::target_type::rank : most), ...);
+        ((most = most < Assignments::target_type::rank ? Assignments::target_type::rank : most),
+         ...);
         return most;
       }();
       return backend<Space>::template run<void, rank, count, evaluator_type>;
@@ -95,7 +96,12 @@ private:
     first->use = role::written;
     *next_output_++ = {make_nest(one.target.shape(), {first, first + result::facts.operands}),
                        copy_routine<typename target::value_type, target::rank, Space>,
-                       &one.target.storage, result::bare, result::facts.reductions > 0};
+                       &one.target.storage,
+                       result::bare,
+                       result::facts.reductions > 0,
+                       output::state::pending,
+                       {},
+                       {}};
     return {{{one.source.lower(next_)}}};
   }
 

@@ -138,8 +138,7 @@ LAZULI_PER_COMPILER void copy_between_devices(const leaf<T, Rank, device>& targe
       const auto gap = reinterpret_cast<std::intptr_t>(source.data()) -
                        reinterpret_cast<std::intptr_t>(target.data());
       if (is_block_copy(target, source) && magnitude(gap) >= target.bytes()) {
-        detail::copy_block(target, source.data(), cudaMemcpyDeviceToDevice, from,
-                   report);
+        detail::copy_block(target, source.data(), cudaMemcpyDeviceToDevice, from, report);
         return;
       }
     }

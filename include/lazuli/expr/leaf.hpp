@@ -19,12 +19,17 @@ namespace lazuli::detail {
 
 template <class T>
 struct leaf_evaluator {
+  using value_type = T;
   static constexpr tree_facts facts{{sizeof(T), sizeof(T)}, 1, 1};
 
   LAZULI_EITHER_SPACE
-  template <class Tile>
+  template <class Tile, bool Shared = shares<Tile, leaf_evaluator>>
   LAZULI_INLINE auto load(Tile& tile) const {
-    return tile.template next_elements<T>();
+    if constexpr (Shared) {
+      return tile.once(*this);
+    } else {
+      return tile.template next_elements<T>();
+    }
   }
 };
 

@@ -47,10 +47,6 @@ template <class F>
   requires(F::cost > 0)
 inline constexpr int cost_of<F> = F::cost;
 
-// Whether a tile keeps the values of this evaluator for its next occurrence. See sharing.hpp.
-template <class Tile, class Evaluator>
-inline constexpr bool shares = false;
-
 // The next two are specialised on their pack so that a level of the tree costs one level of
 // template instantiation, of which nvcc allows only 200.
 template <class Tile, class F, class Arguments>

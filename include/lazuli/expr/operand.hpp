@@ -34,14 +34,21 @@ struct tree_facts {
   int scans = 0;
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
-    return {a.sizes | b.sizes,           a.operands + b.operands,
-            a.cost + b.cost,             a.reductions + b.reductions,
-            a.depth < b.depth ? b.depth : a.depth, a.scans + b.scans};
+    return {a.sizes | b.sizes,
+            a.operands + b.operands,
+            a.cost + b.cost,
+            a.reductions + b.reductions,
+            a.depth < b.depth ? b.depth : a.depth,
+            a.scans + b.scans};
   }
 };
 
 // From this cost on, a repeated subtree is computed once. A function such as `sin` has it alone.
 inline constexpr int costly = 8;
+
+// Whether a tile keeps the values of this evaluator for its next occurrence. See sharing.hpp.
+template <class Tile, class Evaluator>
+inline constexpr bool shares = false;
 
 // What one launch does with an operand. The last two are for the result of a reduction.
 enum class role : std::int32_t { // NOLINT(performance-enum-size): a register

@@ -23,8 +23,9 @@ struct output_evaluator {
   pack<Child> children;
 };
 
-// The outputs that a kernel is compiled for.
-enum class compiled_for : std::uint8_t { all, all_but_bare, those_without_reductions };
+// The outputs that a kernel is compiled for. It writes those that the table marks as written, or,
+// for the first, all without looking.
+enum class compiled_for : std::uint8_t { all_at_once, all, all_but_bare, those_without_reductions };
 
 template <class... Outputs>
 struct outputs_evaluator {
@@ -32,8 +33,7 @@ struct outputs_evaluator {
 
   pack<Outputs...> children;
 
-  // Stores the outputs that the table marks as written, but only when all have been computed: one
-  // may replace what another reads.
+  // Stores only when all have been computed: one output may replace what another reads.
   LAZULI_EITHER_SPACE
   template <compiled_for Which, std::size_t I = 0, class Tile>
   LAZULI_INLINE void write(Tile& tile) const {
@@ -42,12 +42,14 @@ struct outputs_evaluator {
       using output = std::remove_cvref_t<decltype(detail::item_at<I>(children))>;
       if constexpr (Which == compiled_for::all_but_bare
                         ? output::bare
-                        : Which != compiled_for::all && output::facts.reductions > 0) {
+                        : Which == compiled_for::those_without_reductions &&
+                              output::facts.reductions > 0) {
         tile.skip(output::facts.operands);
         write<Which, I + 1>(tile);
       } else {
         using T = typename output::stored;
-        const bool wanted = sizeof...(Outputs) == 1 || tile.peek().use == role::written;
+        const bool wanted = sizeof...(Outputs) == 1 || Which == compiled_for::all_at_once ||
+                            tile.peek().use == role::written;
         const auto target = tile.take();
         typename Tile::template values<T> results;
         if (wanted) {

@@ -22,6 +22,7 @@ template <class State, class Op, class Finish>
 struct reducer {
   using state = State;
   using op = Op;
+  static constexpr bool from_user = requires(Op given) { given.origin; };
 
   Op merge;
   State identity;
@@ -39,20 +40,24 @@ struct reduce_evaluator {
   static constexpr int kept = Kept;
   static constexpr int own_operands = 2;
   static constexpr role inlined_as = role::shared;
-  static constexpr tree_facts facts{{sizeof(T), sizeof(T)},
-                                    own_operands + Child::facts.operands,
-                                    costly + Child::facts.cost,
-                                    1 + Child::facts.reductions,
-                                    1 + Child::facts.depth,
-                                    Child::facts.scans};
+  static constexpr tree_facts facts{
+      {sizeof(T), sizeof(T)},     own_operands + Child::facts.operands,
+      costly + Child::facts.cost, 1 + Child::facts.reductions,
+      1 + Child::facts.depth,     Child::facts.scans};
 
   Reducer function;
   pack<Child> children;
 
   [[nodiscard]] LAZULI_INLINE const Child& child() const { return detail::item_at<0>(children); }
 
+  // A user's identity always takes part, so that it can serve as the floor of a maximum.
+  template <class Calls>
   [[nodiscard]] LAZULI_INLINE T finish(const state& total) const {
-    return detail::convert<T>(function.finish(total));
+    if constexpr (Reducer::from_user) {
+      return detail::convert<T>(detail::merged<Calls>(function.merge, function.identity, total));
+    } else {
+      return detail::convert<T>(function.finish(total));
+    }
   }
 
   LAZULI_EITHER_SPACE

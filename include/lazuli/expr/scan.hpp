@@ -2,22 +2,23 @@
 // results; unlike one, it always runs before the tree around it.
 #pragma once
 
-#include <lazuli/base/convert.hpp>
 #include <lazuli/base/layout.hpp>
 #include <lazuli/expr/operand.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace lazuli::detail {
 
-template <class T, class Op>
+template <class T, class Op, bool Exclusive>
 struct scanner {
   using value_type = T;
   using op = Op;
+  static constexpr bool exclusive = Exclusive;
 
   Op merge;
-  bool exclusive;
-  uninitialized<T> initial; // of an exclusive scan
+  std::conditional_t<Exclusive, T, std::nullptr_t> initial;
 };
 
 // A flat scan runs over all elements in C order, and any other along `axis`.

@@ -89,27 +89,32 @@ inline constexpr bool has_repeats = !std::same_as<repeated_t<Root>, type_list<>>
 
 template <class Tile, class Evaluator>
 struct slot {
-  using value = compute_t<typename Evaluator::value_type>;
+  // A function may return a float in place of a 16-bit one.
+  using value = std::conditional_t<Evaluator::facts.cost == 1, typename Evaluator::value_type,
+                                   compute_t<typename Evaluator::value_type>>;
 
   typename Tile::template values<value> values;
   bool filled = false;
 };
 
-template <class Tile, class Shared>
+// A kernel that is Sure does not look in the table, and so keeps no registers for the other case.
+// It takes each costly subtree, and the source of each reduction, to equal the last of its type.
+template <class Tile, class Shared, bool Sure = false>
 class sharing_tile;
 
-template <class Tile, class... Shared>
-class sharing_tile<Tile, type_list<Shared...>> : public Tile {
+template <class Tile, class... Shared, bool Sure>
+class sharing_tile<Tile, type_list<Shared...>, Sure> : public Tile {
 public:
   LAZULI_EITHER_SPACE
   template <class... Arguments>
   LAZULI_INLINE explicit sharing_tile(const Arguments&... arguments) : Tile(arguments...) {}
 
   LAZULI_EITHER_SPACE
-  template <class Evaluator>
+  template <bool IsSource = false, class Evaluator>
   LAZULI_INLINE auto once(const Evaluator& subtree) {
     slot<Tile, Evaluator>& kept = slots_;
-    if (kept.filled && this->peek().repeats == Evaluator::facts.cost) {
+    if (kept.filled && (Sure ? IsSource || worth_sharing<Evaluator>
+                             : this->peek().repeats == Evaluator::facts.cost)) {
       this->skip(Evaluator::facts.operands);
     } else {
       using value = typename slot<Tile, Evaluator>::value;
@@ -125,8 +130,8 @@ private:
   } slots_;
 };
 
-template <class Tile, class Shared, class Evaluator>
-inline constexpr bool shares<sharing_tile<Tile, Shared>, Evaluator> =
+template <class Tile, class Shared, bool Sure, class Evaluator>
+inline constexpr bool shares<sharing_tile<Tile, Shared, Sure>, Evaluator> =
     Shared::template count<Evaluator> > 0;
 
 // A Tile with the slots that this tree needs.

@@ -12,8 +12,7 @@
 #include <cstdint>
 
 namespace lazuli {
-namespace detail {
-namespace fn {
+namespace detail::fn {
 
 // Whether two numbers are the same by value, whatever their types. NaNs are.
 template <class A, class B>
@@ -28,7 +27,8 @@ LAZULI_INLINE bool same_number(const A& a, const B& b) {
     return !exactly_less(a, b) && !exactly_less(b, a);
   } else if constexpr (std::integral<B>) {
     // The largest integer rounds up to a power of two, which in turn saturates to it.
-    const A beyond = 2 * static_cast<A>(cuda::std::numeric_limits<B>::max() / 2 + 1);
+    constexpr A beyond =
+        2 * static_cast<A>(std::uint64_t{1} << (cuda::std::numeric_limits<B>::digits - 1));
     return convert<A>(b) == a && convert<B>(a) == b && a < beyond;
   } else {
     return a == b || (fn::is_nan(a) && fn::is_nan(b));
@@ -43,8 +43,7 @@ struct place_if_changed {
   }
 };
 
-} // namespace fn
-} // namespace detail
+} // namespace detail::fn
 
 /// A new array of the elements as T. It throws `value_error` if that would change one of them, and
 /// so waits for the device.

@@ -59,7 +59,8 @@ leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
   detail::with_elements(marked, [&]<class Access>(const Access& elements, const setting& where) {
     const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
     const auto select = [&] {
-      cub_select<fn::marked<T>, Access>::run(elements, size, result.base, result.size(), count.base, where);
+      cub_select<fn::marked<T>, Access>::run(elements, size, result.base, result.size(), count.base,
+                                             where);
     };
     if (size > 0) {
       select();

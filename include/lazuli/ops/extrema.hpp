@@ -31,8 +31,10 @@ template <bool Greatest>
 struct first_extreme {
   template <class T>
   LAZULI_INLINE placed<T> operator()(const placed<T>& a, const placed<T>& b) const {
-    const bool a_holds = fn::is_nan(a.value) || (Greatest ? a.value >= b.value : a.value <= b.value);
-    const bool b_holds = fn::is_nan(b.value) || (Greatest ? b.value >= a.value : b.value <= a.value);
+    const bool a_holds =
+        fn::is_nan(a.value) || (Greatest ? a.value >= b.value : a.value <= b.value);
+    const bool b_holds =
+        fn::is_nan(b.value) || (Greatest ? b.value >= a.value : b.value <= a.value);
     const bool first = a_holds && (!b_holds || a.place < b.place);
     return {first ? a.value : b.value, first ? a.place : b.place};
   }
@@ -63,9 +65,10 @@ auto extreme(const char* operation, E&& e, const Options&... options) {
   if constexpr (check_operands<takes_real, value_t<E>>()) {
     const auto over = detail::axes_to_reduce(operation, e.shape(), options...);
     over.check_not_empty();
-    return detail::reduction_of<value_t<E>>(over, detail::own_node(std::forward<E>(e)),
-                                            std::conditional_t<Greatest, fn::maximum, fn::minimum>{},
-                                            weakest<Greatest, compute_t<value_t<E>>>());
+    return detail::reduction_of<value_t<E>>(
+        over, detail::own_node(std::forward<E>(e)),
+        std::conditional_t<Greatest, fn::maximum, fn::minimum>{},
+        weakest<Greatest, compute_t<value_t<E>>>());
   }
 }
 

@@ -38,7 +38,8 @@ template <class T>
 inline constexpr bool is_tuple = false;
 
 template <template <class...> class Tuple, class... T>
-  requires(std::tuple_size<Tuple<T...>>::value == sizeof...(T))
+  requires(std::tuple_size<Tuple<T...>>::value ==
+           sizeof...(T)) // NOLINT(modernize-type-traits): _v would be an error
 inline constexpr bool is_tuple<Tuple<T...>> = true;
 
 template <std::size_t I>
@@ -101,14 +102,23 @@ private:
                   "lazuli: tie needs as many destinations as there are right sides");
     if constexpr (sizeof...(E) == sizeof...(Destinations) &&
                   (detail::check_writable<detail::element_t<Destinations>>() && ...)) {
-      assign_trees(report, each,
-                   detail::tree_of<detail::value_t<Destinations>>(
-                       detail::item_at<I>(sources.parts))...);
+      assign_trees(
+          report, each,
+          detail::tree_of<detail::value_t<Destinations>>(detail::item_at<I>(sources.parts))...);
     }
   }
 
   template <std::size_t... I, class... Nodes>
   void assign_trees(plan* report, std::index_sequence<I...> /*each*/, const Nodes&... nodes) const {
+    // Arrays that get new storage are out of the planner's sight.
+    const void* const objects[] = {&destination<I>()...};
+    for (std::size_t later = 0; later < sizeof...(I); ++later) {
+      for (std::size_t earlier = 0; earlier < later; ++earlier) {
+        if (objects[earlier] == objects[later]) {
+          detail::refuse_shared_destinations(earlier, later);
+        }
+      }
+    }
     int id = detail::no_device;
     ((id = detail::common_device(detail::common_device(id, destination<I>().device()),
                                  detail::device_of(nodes))),

@@ -115,8 +115,8 @@ void add_counts(array<index_t, Rank, device>& counts, const Node& bins) {
   auto piece = detail::as_array(detail::allocate_beside<std::uint32_t>(bins, counts.shape()));
   detail::with_elements(bins, [&](const auto& elements, const setting& where) {
     for (index_t first = 0, size = size_of(bins.shape()); first < size; first += most) {
-      detail::count_bins(elements, first, static_cast<int>(smaller(size - first, most)), piece.data(),
-                         static_cast<int>(counts.size()), where);
+      detail::count_bins(elements, first, static_cast<int>(smaller(size - first, most)),
+                         piece.data(), static_cast<int>(counts.size()), where);
       counts += piece;
     }
   });
@@ -133,7 +133,8 @@ auto counts_of(const Node& bins, const shape<Rank>& extents) {
 }
 
 template <int Count, class E, int Rank>
-auto bins_of_points(const E& points, const shape<Rank>& bins, const double* low, const double* high) {
+auto bins_of_points(const E& points, const shape<Rank>& bins, const double* low,
+                    const double* high) {
   if constexpr (Count == 0) {
     return scalar<int>{0};
   } else {
@@ -151,7 +152,8 @@ template <array_like E>
 [[nodiscard]] array_or_view auto histogram(const E& e, index_t bins, double low, double high) {
   if constexpr (detail::check_operands<detail::takes_real, detail::value_t<E>>() &&
                 detail::check_runs_alone<detail::node_t<E>>()) {
-    const detail::fn::bin_finder<detail::mean_t<detail::value_t<E>>> finder("histogram", bins, low, high);
+    const detail::fn::bin_finder<detail::mean_t<detail::value_t<E>>> finder("histogram", bins, low,
+                                                                            high);
     return detail::counts_of(detail::make_map<int>(finder, detail::node_of(e)), shape<1>(bins));
   }
 }

@@ -12,7 +12,7 @@
 // The functor for `std::name`.
 #define LAZULI_REAL_MATH(name)                                                                     \
   namespace detail::fn {                                                                           \
-  struct name : at_high_cost<takes_real_floating> {                                                              \
+  struct name : at_high_cost<takes_real_floating> {                                                \
     template <class... T>                                                                          \
     LAZULI_INLINE auto operator()(T... x) const {                                                  \
       return std::name(x...);                                                                      \
@@ -24,7 +24,7 @@
 // numbers.
 #define LAZULI_MATH(name)                                                                          \
   namespace detail::fn {                                                                           \
-  struct name : at_high_cost<takes_floating> {                                                                   \
+  struct name : at_high_cost<takes_floating> {                                                     \
     template <std::floating_point T>                                                               \
     LAZULI_INLINE T operator()(T x) const {                                                        \
       return std::name(x);                                                                         \

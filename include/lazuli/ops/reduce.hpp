@@ -29,7 +29,8 @@ auto sum_of_products(const char* operation, const A& a, const B& b) {
   }
   using T = total_t<common_t<A, B>>;
   return detail::total<T, fn::add>(
-      operation, 0, detail::apply_to_nodes<fn::multiply, T>(detail::own_node(a), detail::own_node(b)));
+      operation, 0,
+      detail::apply_to_nodes<fn::multiply, T>(detail::own_node(a), detail::own_node(b)));
 }
 
 } // namespace detail
@@ -88,7 +89,7 @@ auto vdot(const A& a, const B& b) {
 }
 
 /// Reduces with an operator that is associative and commutative, and for which `identity` changes
-/// nothing: both are applied in any order, and `identity` any number of times.
+/// nothing: both are applied in any order, and `identity` once or more.
 template <array_like E, class Op, element Identity, class... Options>
   requires reduction_options<Options...>
 auto reduce(E&& e, Op op, const Identity& identity, const Options&... options) {

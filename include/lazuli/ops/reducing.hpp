@@ -138,18 +138,20 @@ using mean_t = compute_t<at_least_t<T, kind::floating>>;
 
 // The type in which a user's operator works: an initial value is weak, as any scalar is.
 template <class E, class Initial>
-using accumulated_t = compute_t<typename std::conditional_t<
-    number<value_t<E>>, promote_all<typename promotes_as<E>::type, weak<Initial>>,
-    std::type_identity<value_t<E>>>::type>;
+using accumulated_t =
+    compute_t<typename std::conditional_t<number<value_t<E>>,
+                                          promote_all<typename promotes_as<E>::type, weak<Initial>>,
+                                          std::type_identity<value_t<E>>>::type>;
 
 template <class T, class Op>
 auto user_operator(Op op) {
   if constexpr (is_device_lambda<Op>) {
     static_assert(never<Op>, "lazuli: mark the lambda LAZULI_FN, not __device__");
   } else {
-    static_assert(requires(const Op& f, const T& x) {
-                    { f(x, x) } -> std::convertible_to<T>;
-                  }, "lazuli: the operator must take two elements, as const, and return one");
+    static_assert(
+        requires(const Op& f, const T& x) {
+          { f(x, x) } -> std::convertible_to<T>;
+        }, "lazuli: the operator must take two elements, as const, and return one");
   }
   return user_function<Op>{std::move(op), next_origin()};
 }

@@ -5,7 +5,6 @@
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/reducing.hpp>
 
-#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -17,17 +16,16 @@ concept scan_axis = sizeof...(Axis) <= 1 && (integer<Axis> && ...);
 
 namespace detail {
 
-template <class T, class Op, class E, class... Axis>
-auto scan_of([[maybe_unused]] const char* operation, Op op, const T* initial, E&& e, Axis... axis) {
+// The initial value of an inclusive scan is `nullptr`.
+template <class T, class Op, class Initial, class E, class... Axis>
+auto scan_of([[maybe_unused]] const char* operation, Op op, const Initial& initial, E&& e,
+             Axis... axis) {
+  constexpr bool exclusive = !std::is_null_pointer_v<Initial>;
   constexpr bool flat = sizeof...(Axis) == 0 || rank_of<E> <= 1;
   const int along = (0 + ... + check_axis(operation, to_index(axis), rank_of<E>));
   check_shape(e.shape(), sizeof(T));
-  scan_node<scanner<T, Op>, node_t<E>, flat, flat ? 1 : rank_of<E>> node{
-      {std::move(op), initial != nullptr, {}}, detail::own_node(std::forward<E>(e)), along,
-      next_origin(), {}};
-  if (initial != nullptr) {
-    ::new (&node.function.initial.value) T(*initial);
-  }
+  scan_node<scanner<T, Op, exclusive>, node_t<E>, flat, flat ? 1 : rank_of<E>> node{
+      {std::move(op), initial}, detail::own_node(std::forward<E>(e)), along, next_origin(), {}};
   node.layout = node.results();
   return detail::as_expression(std::move(node));
 }
@@ -39,8 +37,8 @@ template <array_like E, class... Axis>
   requires scan_axis<Axis...>
 auto cumsum(E&& e, Axis... axis) {
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<E>>()) {
-    return detail::scan_of<detail::total_t<detail::value_t<E>>>("cumsum", detail::fn::add{}, nullptr,
-                                                                std::forward<E>(e), axis...);
+    return detail::scan_of<detail::total_t<detail::value_t<E>>>(
+        "cumsum", detail::fn::add{}, nullptr, std::forward<E>(e), axis...);
   }
 }
 
@@ -68,7 +66,7 @@ template <array_like E, element Initial, class Op, class... Axis>
 auto exclusive_scan(E&& e, const Initial& initial, Op op, Axis... axis) {
   using T = detail::accumulated_t<E, Initial>;
   const T first = detail::scalar_as<T>(initial);
-  return detail::scan_of<T>("exclusive_scan", detail::user_operator<T>(std::move(op)), &first,
+  return detail::scan_of<T>("exclusive_scan", detail::user_operator<T>(std::move(op)), first,
                             std::forward<E>(e), axis...);
 }
 
@@ -79,7 +77,8 @@ auto exclusive_scan(E&& e, const Initial& initial, Axis... axis) {
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<E>>()) {
     using T = detail::total_t<detail::accumulated_t<E, Initial>>;
     const T first = detail::scalar_as<T>(initial);
-    return detail::scan_of<T>("exclusive_scan", detail::fn::add{}, &first, std::forward<E>(e), axis...);
+    return detail::scan_of<T>("exclusive_scan", detail::fn::add{}, first, std::forward<E>(e),
+                              axis...);
   }
 }
 

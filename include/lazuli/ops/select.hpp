@@ -24,6 +24,12 @@ LAZULI_INLINE bool is_nan(T x) {
 struct maximum : takes_real {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (std::same_as<T, float>) { // one instruction in place of three
+      asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      return a;
+    }
+#endif
     return a > b || fn::is_nan(a) ? a : b;
   }
 };
@@ -31,6 +37,12 @@ struct maximum : takes_real {
 struct minimum : takes_real {
   template <class T>
   LAZULI_INLINE T operator()(T a, T b) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if constexpr (std::same_as<T, float>) { // one instruction in place of three
+      asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      return a;
+    }
+#endif
     return a < b || fn::is_nan(a) ? a : b;
   }
 };

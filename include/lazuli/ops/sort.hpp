@@ -72,7 +72,8 @@ public:
     } else {
       const auto unsorted = keys_;
       const auto places = flat_places();
-      keys_ = detail::map_expression<T>(fn::element_at<T>{unsorted.data()}, detail::node_of(places));
+      keys_ =
+          detail::map_expression<T>(fn::element_at<T>{unsorted.data()}, detail::node_of(places));
     }
     return in_first_order(std::move(keys_));
   }
@@ -97,7 +98,8 @@ private:
   // Sorts all elements together, and then by their rows, which takes the same time for any shape.
   // CUB's segmented sorts give each row one block, and wait for the device.
   array<index_t, rank, space> flat_places() {
-    auto result = detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
+    auto result =
+        detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
     result = detail::as_expression(position<rank>{dense_layout(keys_.shape())});
     if (rows_ > 0) {
       radix_sort(inside::of(keys_), inside::of(result));
@@ -156,10 +158,12 @@ template <array_like E>
     return lazuli::unique(lazuli::reshape(lazuli::eval(e), e.size()));
   } else {
     const auto sorted = lazuli::sort(e);
-    auto first = detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), e.shape()));
+    auto first =
+        detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), e.shape()));
     first(slice(1)) = true;
-    first(slice(1, _)) = detail::map_expression<bool>(
-        detail::fn::starts_run{}, detail::node_of(sorted(slice(-1))), detail::node_of(sorted(slice(1, _))));
+    first(slice(1, _)) =
+        detail::map_expression<bool>(detail::fn::starts_run{}, detail::node_of(sorted(slice(-1))),
+                                     detail::node_of(sorted(slice(1, _))));
     return lazuli::extract(first, sorted);
   }
 }

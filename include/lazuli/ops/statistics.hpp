@@ -127,7 +127,8 @@ auto mean(E&& e, const Options&... options) {
     using real = detail::real_t<T>;
     const auto over = detail::axes_to_reduce("mean", e.shape(), options...);
     return detail::reduction_of<T>(over, detail::own_node(std::forward<E>(e)), detail::fn::add{},
-                                   T{}, detail::fn::divide_by<real>{static_cast<real>(over.length())});
+                                   T{},
+                                   detail::fn::divide_by<real>{static_cast<real>(over.length())});
   }
 }
 
@@ -166,7 +167,8 @@ auto vector_norm(E&& e, const Options&... options) {
     using real = detail::real_t<T>;
     const auto over = detail::axes_to_reduce("vector_norm", e.shape(), options...);
     return detail::reduction_of<real>(
-        over, detail::make_map<real>(detail::fn::square_of<T>{}, detail::own_node(std::forward<E>(e))),
+        over,
+        detail::make_map<real>(detail::fn::square_of<T>{}, detail::own_node(std::forward<E>(e))),
         detail::fn::add{}, real{}, detail::fn::root_of{});
   }
 }

@@ -26,23 +26,21 @@ inline bool take_in_outputs(const reducing& work, const loop_nest& frame, unsign
   return true;
 }
 
-// Each reduction must have one result for each row. How its elements are dealt along the row does
-// not matter, since they may come in any order.
+// Each reduction must have one result for each row.
 inline bool take_in_reductions(const reducing& work, const loop_nest& frame, unsigned row_axes) {
   for (const reduction& each : work.reductions) {
     operand& result = work.in_launch(each.result());
     axis_map map;
-    if (!follow_results(each, result, frame, map)) {
+    if (!each.has_loops_of(*work.reductions.first) || !follow_results(each, result, frame, map)) {
       return false;
     }
+    // It has as many results as the frame has rows, so it is enough that none moves along one.
     for (int axis = 0; axis < frame.rank; ++axis) {
-      if (frame.extents[axis] > 1 && has_axis(row_axes, axis) != (map.from[axis] < 0)) {
+      if (has_axis(row_axes, axis) && result.strides[axis] != 0) {
         return false;
       }
     }
-    if (!pair_axes(frame, row_axes, each.nest, each.reduced_axes, map)) {
-      return false;
-    }
+    pair_axes(frame, row_axes, each.nest, each.reduced_axes, map);
     result.use = role::shared;
     take_in(work, each.sources(), map);
   }

@@ -18,9 +18,9 @@ struct output {
   const shared_buffer* storage;
   bool bare;    // it is one reduction and nothing more
   bool reduces; // it has a reduction anywhere
-  state progress = state::pending;
-  operand held{}; // if it has a size: where the values wait until everything has been read
-  scratch memory{};
+  state progress;
+  operand held; // if it has a size: where the values wait until everything has been read
+  scratch memory;
 };
 
 struct compound {
@@ -107,13 +107,12 @@ inline bool clobbers(const compound& work, const output& writer, const loop_nest
 
 inline bool clobbers_outputs(const compound& work, const output& writer,
                              bool allow_in_step = true) {
+  bool any = false;
   for (const output& reader : work.outputs) {
-    if (reader.progress == output::state::pending &&
-        clobbers(work, writer, reader.nest, reader.nest.sources(), allow_in_step)) {
-      return true;
-    }
+    any = any || (reader.progress == output::state::pending &&
+                  clobbers(work, writer, reader.nest, reader.nest.sources(), allow_in_step));
   }
-  return false;
+  return any;
 }
 
 // For a nest that is not to be simplified yet.
@@ -122,6 +121,10 @@ inline void check_destination_of(loop_nest nest) {
   nest.operands = {&target, &target + 1};
   simplify(nest);
   check_destination(nest);
+}
+
+[[noreturn]] inline void refuse_shared_destinations(message_part first, message_part second) {
+  fail<value_error>({"tie: destinations ", first, " and ", second, " share elements"});
 }
 
 // Refuses destinations that overlap themselves or each other, and retires the empty ones.
@@ -134,8 +137,7 @@ inline void begin_outputs(const compound& work) {
     check_destination_of(each.nest);
     for (const output& earlier : range<output>{work.outputs.first, &each}) {
       if (earlier.nest.size() > 0 && overlaps(earlier.nest, each.nest, each.nest.destination())) {
-        fail<value_error>({"tie: destinations ", &earlier - work.outputs.first, " and ",
-                           &each - work.outputs.first, " share elements"});
+        refuse_shared_destinations(&earlier - work.outputs.first, &each - work.outputs.first);
       }
     }
   }

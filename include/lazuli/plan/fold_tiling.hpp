@@ -22,25 +22,30 @@ struct fold_shape {
 struct direction {
   int first_axis;
   int last_axis;
-  int tile_axis;    // the one on which a cell has several positions
-  int positions;    // how many
-  int packet;       // how many of those are neighbours
-  int spacing_bits; // this many cells interleave, so that the loads of a warp lie together
+  int tile_axis; // the one on which a cell has several positions
+  int positions; // how many
+  int packet;    // how many of those are neighbours
+  // This many cells interleave, so that the loads of a warp lie together. It is a power of two, or
+  // else all the cells on the axis.
+  int spacing;
 };
 
 struct fold_tiling {
   fold_shape tile;
   direction along;
   direction across;
-  // In a block, 2^low_bits neighbouring threads lie across the rows and 2^group_bits along them.
+  // In a block, 2^low_bits neighbouring threads lie across the rows and `group` along them. With
+  // any across, `group` is a power of two.
   int low_bits = 0;
-  int group_bits = 0;
+  int group = 1;
   int threads = 256;
   // A row is cut into this many pieces of `span` cells, whose states a second launch merges.
   index_t splits = 1;
   index_t span = 0;
   const char* method = "";
   const char* reason = "";
+
+  [[nodiscard]] bool spans_warps() const { return (1 << warp_bits) % (group << low_bits) != 0; }
 };
 
 // The fewest bits that count this many things.
@@ -57,9 +62,8 @@ inline index_t cells_on(const fold_nest& nest, const direction& way, int axis) {
   if (axis != way.tile_axis) {
     return extent;
   }
-  const index_t spacing = index_t{1} << way.spacing_bits;
-  const index_t group = spacing * way.positions;
-  return extent / group * spacing + smaller(spacing, divide_up(extent % group, way.packet));
+  const index_t group = index_t{way.spacing} * way.positions;
+  return extent / group * way.spacing + smaller(way.spacing, divide_up(extent % group, way.packet));
 }
 
 inline index_t cell_count(const fold_nest& nest, const direction& way) {
@@ -83,7 +87,7 @@ inline bool packs_along(const operand& of, int axis, int lanes) {
 
 // Divides axes [first, last) into cells of this many positions, in packets if the guide allows.
 inline direction divide(const fold_nest& nest, int first, int last, int positions, int lanes) {
-  direction way{first, last, first, positions, 1, 0};
+  direction way{first, last, first, positions, 1, 1};
   // A tile along a short axis would be mostly empty. Threads then run along it, and tiles along
   // the next.
   const index_t shortest = positions > lanes ? 4 * index_t{positions} : positions;
@@ -95,7 +99,7 @@ inline direction divide(const fold_nest& nest, int first, int last, int position
   }
   if (way.packet < positions) {
     const index_t cells = divide_up(extent_of(nest, way, way.tile_axis), positions);
-    way.spacing_bits = bits_for(smaller(cells, 1 << warp_bits));
+    way.spacing = 1 << bits_for(smaller(cells, 1 << warp_bits));
   }
   return way;
 }
@@ -110,7 +114,7 @@ inline fold_tiling tile_with(const fold_nest& nest, fold_shape tile) {
 
 // How many blocks cover the rows once.
 inline index_t blocks_across(const fold_nest& nest, const fold_tiling& how) {
-  return divide_up(cell_count(nest, how.across), larger(how.threads >> how.group_bits, 1));
+  return divide_up(cell_count(nest, how.across), how.threads / how.group);
 }
 
 } // namespace lazuli::detail

@@ -114,7 +114,8 @@ inline bool in_step(const operand& a, const operand& b) {
   return same;
 }
 
-// Whether the destination of one nest may share memory with an operand of another. Neither is empty.
+// Whether the destination of one nest may share memory with an operand of another. Neither is
+// empty.
 LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reader,
                                  const operand& source) {
   const operand& target = writer.destination();

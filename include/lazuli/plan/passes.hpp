@@ -67,7 +67,7 @@ private:
         return;
       }
     }
-    each.how = parent != nullptr && runs_serially(each) ? way::serial : way::pending;
+    each.how = parent != nullptr && runs_serially(work_, each) ? way::serial : way::pending;
   }
 
   static bool is_ready(const reduction& outer) {
@@ -84,8 +84,7 @@ private:
 
   static axis_map map_into(const reduction& leader, const reduction& member) {
     axis_map map;
-    pair_axes(leader.nest, leader.reduced_axes, member.nest, member.reduced_axes, map);
-    pair_axes(leader.nest, ~leader.reduced_axes, member.nest, ~member.reduced_axes, map);
+    pair_axes(leader.nest, every_axis, member.nest, every_axis, map);
     return map;
   }
 

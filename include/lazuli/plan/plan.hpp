@@ -70,7 +70,7 @@ namespace detail {
         same = same && earlier.strides[axis] == each.strides[axis];
       }
       // An array that is yet to be allocated has no address to tell it by.
-      counted = counted && !(same && each.data != nullptr);
+      counted = counted && (!same || each.data == nullptr);
     }
     bytes += counted ? nest.size(each) * each.size : 0;
   }

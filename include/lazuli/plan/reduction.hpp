@@ -33,7 +33,7 @@ struct reduction {
   const reduction* first_equal = nullptr; // itself, if none before it gives the same results
   reduction* lender = nullptr;
   way how = way::skipped;
-  scratch memory{};
+  scratch memory;
 
   [[nodiscard]] operand& result() const { return nest.operands.first[0]; }
   [[nodiscard]] operand& states() const { return nest.operands.first[1]; }
@@ -57,10 +57,15 @@ struct reduction {
     return dense;
   }
 
+  // Whether the two differ only by axes of extent 1.
   [[nodiscard]] bool has_loops_of(const reduction& other) const {
-    axis_map unused;
-    return pair_axes(nest, reduced_axes, other.nest, other.reduced_axes, unused) &&
-           pair_axes(nest, ~reduced_axes, other.nest, ~other.reduced_axes, unused);
+    axis_map map;
+    bool same = pair_axes(nest, every_axis, other.nest, every_axis, map);
+    for (int axis = 0; axis < nest.rank; ++axis) {
+      same = same && (map.from[axis] < 0 ||
+                      has_axis(reduced_axes, axis) == has_axis(other.reduced_axes, map.from[axis]));
+    }
+    return same;
   }
 
 private:
@@ -119,16 +124,17 @@ inline bool same_results(const reduction& a, const reduction& b) {
   for (int i = 0; same && i <= a.inside; ++i) {
     const reduction& one = (&a)[i];
     const reduction& other = (&b)[i];
-    same = one.reduced_axes == other.reduced_axes &&
-           same_value(one.nest.extents, other.nest.extents);
+    same =
+        one.reduced_axes == other.reduced_axes && same_value(one.nest.extents, other.nest.extents);
   }
   return same;
 }
 
-// An operator has only one identity.
+// The library's operators have one identity each, whose padding might differ.
 template <class State, class Op, class Finish>
 bool same_value(const reducer<State, Op, Finish>& a, const reducer<State, Op, Finish>& b) {
-  return detail::same_value(a.merge, b.merge) && detail::same_value(a.finish, b.finish);
+  return detail::same_value(a.merge, b.merge) && detail::same_value(a.finish, b.finish) &&
+         (!reducer<State, Op, Finish>::from_user || detail::same_value(a.identity, b.identity));
 }
 
 template <class Evaluator>
@@ -139,7 +145,8 @@ bool same_functions(const void* a, const void* b) {
 
 // Marks repeats in the order of a pass: first the reductions that it computes, then the outputs.
 template <class Root, int... N>
-void mark_pass_repeats(const Root& root, operand* table, std::integer_sequence<int, N...> /*each*/) {
+void mark_pass_repeats(const Root& root, operand* table,
+                       std::integer_sequence<int, N...> /*each*/) {
   if constexpr (has_repeats<Root>) {
     repeat_marker<repeated_t<Root>> marker;
     const auto visit = [&](const auto& member) {

@@ -37,6 +37,10 @@ constexpr auto children_of() {
   }
 }
 
+template <std::size_t I, class Evaluator>
+using child_t =
+    std::remove_cvref_t<decltype(detail::item_at<I>(std::declval<const Evaluator&>().children))>;
+
 // Whether two evaluators hold the same functions and scalars.
 template <class Evaluator, std::size_t... I>
 bool same_evaluator(const Evaluator& a, const Evaluator& b, std::index_sequence<I...> /*each*/) {
@@ -44,9 +48,8 @@ bool same_evaluator(const Evaluator& a, const Evaluator& b, std::index_sequence<
     return detail::same_value(a, b);
   } else {
     return same_value(a.function, b.function) && // unqualified, so that a reducer can have its own
-           (detail::same_evaluator(
-                detail::item_at<I>(a.children), detail::item_at<I>(b.children),
-                children_of<std::remove_cvref_t<decltype(detail::item_at<I>(a.children))>>()) &&
+           (detail::same_evaluator(detail::item_at<I>(a.children), detail::item_at<I>(b.children),
+                                   children_of<child_t<I, Evaluator>>()) &&
             ...);
   }
 }
@@ -60,17 +63,20 @@ LAZULI_OUT_OF_LINE bool same_operands(const operand* a, const operand* b, index_
   return same;
 }
 
-template <class Shared>
+template <class Shared, bool Sure = false>
 class repeat_marker;
 
-// Visits evaluators in the order in which a tile loads them.
-template <class... Shared>
-class repeat_marker<type_list<Shared...>> {
+// Visits evaluators in the order in which a tile loads them. For a kernel that is Sure, it marks
+// nothing and only checks what that takes for granted.
+template <class... Shared, bool Sure>
+class repeat_marker<type_list<Shared...>, Sure> {
 public:
   template <class Evaluator>
-  void visit(const Evaluator& subtree, operand* first) {
-    visit(subtree, first, children_of<Evaluator>());
+  void visit(const Evaluator& subtree, operand* first, bool is_source = false) {
+    visit(subtree, first, is_source, children_of<Evaluator>());
   }
+
+  [[nodiscard]] bool all_equal() const { return all_equal_; }
 
 private:
   template <class Evaluator>
@@ -79,36 +85,50 @@ private:
     const operand* first = nullptr;
   };
 
-  template <class Evaluator, std::size_t... I>
-  void visit(const Evaluator& subtree, operand* first, std::index_sequence<I...> each) {
+  // Whether the tile takes this subtree from its slot.
+  template <class Evaluator>
+  bool is_reused(const Evaluator& subtree, operand* first, bool is_source) {
     constexpr tree_facts facts = Evaluator::facts;
+    last_computed<Evaluator>& last = slots_;
+    const bool equal = last.subtree != nullptr &&
+                       same_operands(last.first, first, facts.operands) &&
+                       detail::same_evaluator(*last.subtree, subtree, children_of<Evaluator>());
+    if (Sure ? last.subtree == nullptr || !(is_source || worth_sharing<Evaluator>) : !equal) {
+      last = {&subtree, first};
+      return false;
+    }
+    all_equal_ = all_equal_ && equal;
+    for (int i = 0; i < facts.operands && !Sure; ++i) {
+      first[i].use = role::unused;
+      first->repeats = facts.cost;
+    }
+    return true;
+  }
+
+  template <class Evaluator, std::size_t... I>
+  void visit(const Evaluator& subtree, operand* first, [[maybe_unused]] bool is_source,
+             std::index_sequence<I...> /*each*/) {
     if constexpr (type_list<Shared...>::template count<Evaluator> > 0) {
-      last_computed<Evaluator>& last = slots_;
-      if (last.subtree != nullptr && same_operands(last.first, first, facts.operands) &&
-          detail::same_evaluator(*last.subtree, subtree, each)) {
-        for (int i = 0; i < facts.operands; ++i) {
-          first[i].use = role::unused;
-        }
-        first->repeats = facts.cost;
+      if (is_reused(subtree, first, is_source)) {
         return;
       }
-      last = {&subtree, first};
     }
     if constexpr (requires { Evaluator::own_operands; }) {
       const auto& child = detail::item_at<0>(subtree.children);
       if (first->use == Evaluator::inlined_as) {
-        visit(child, first + Evaluator::own_operands);
+        visit(child, first + Evaluator::own_operands, first->use == role::shared);
       } else if (first->use == role::serial) { // at other positions, and so with other slots
         repeat_marker().visit(child, first + Evaluator::own_operands);
       }
     } else {
-      ((visit(detail::item_at<I>(subtree.children), first,
-              children_of<std::remove_cvref_t<decltype(detail::item_at<I>(subtree.children))>>()),
-        first += detail::item_at<I>(subtree.children).facts.operands),
+      ((visit(detail::item_at<I>(subtree.children), first, false,
+              children_of<child_t<I, Evaluator>>()),
+        first += child_t<I, Evaluator>::facts.operands),
        ...);
     }
   }
 
+  bool all_equal_ = true;
   struct : last_computed<Shared>... { // NOLINT(misc-multiple-inheritance)
   } slots_;
 };

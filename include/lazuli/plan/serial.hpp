@@ -23,7 +23,8 @@ inline int single_loop(const reduction& inner) {
     }
     first = first < 0 ? axis : first;
     for (const operand& each : inner.sources()) {
-      if (axis != first && (inner.inside > 0 || each.strides[axis] != each.strides[first] * length)) {
+      if (axis != first &&
+          (inner.inside > 0 || each.strides[axis] != each.strides[first] * length)) {
         return max_rank;
       }
     }
@@ -47,14 +48,15 @@ inline bool is_all_pairs(const reduction& inner) {
   return true;
 }
 
-inline bool runs_serially(const reduction& inner) {
-  const reduction* outermost = inner.parent;
-  while (outermost->how == reduction::way::serial) {
-    outermost = outermost->parent;
+inline bool runs_serially(const reducing& work, const reduction& inner) {
+  // Any reduction may give its loops to the pass that this one runs in.
+  for (const reduction& each : work.reductions) {
+    if (each.nest.rank > serial_axis(inner.height)) {
+      return false;
+    }
   }
   axis_map map;
-  if (inner.length() == 0 || outermost->nest.rank > serial_axis(inner.height) ||
-      single_loop(inner) == max_rank ||
+  if (inner.length() == 0 || single_loop(inner) == max_rank ||
       !follow_results(inner, inner.result(), inner.parent->nest, map)) {
     return false;
   }

@@ -6,6 +6,7 @@
 #include <lazuli/backend/cuda/launch.hpp>
 #include <lazuli/expr/leaf.hpp>
 #include <lazuli/expr/running.hpp>
+#include <lazuli/expr/scan.hpp>
 #include <lazuli/plan/fold_schedule.hpp>
 
 #include <new>
@@ -28,6 +29,7 @@ template <class Parameters>
 __global__ void __launch_bounds__(block_threads)
     column_scan_kernel(const __grid_constant__ Parameters with) {
   using T = typename Parameters::T;
+  using scanner_type = decltype(Parameters::scan);
   wait_for_earlier_kernels();
   const auto& frame = with.access.frame;
   const auto& scan = with.scan;
@@ -39,14 +41,16 @@ __global__ void __launch_bounds__(block_threads)
     return;
   }
 
-  running<device_calls, typename decltype(with.scan)::op, T> so_far{};
+  running<device_calls, typename scanner_type::op, T> so_far{};
   bool started = false;
   const auto take = [&](const T& value) {
     started ? so_far.add(scan.merge, value) : so_far.start(value);
     started = true;
   };
-  if (!with.only_totals && scan.exclusive) {
-    take(scan.initial.value);
+  if constexpr (scanner_type::exclusive) {
+    if (!with.only_totals) {
+      take(scan.initial);
+    }
   }
   if (!with.only_totals && piece > 0) {
     take(with.totals[thread - frame.across.count]);
@@ -62,7 +66,7 @@ __global__ void __launch_bounds__(block_threads)
       if (tile.has_along(k)) {
         take(values[k]);
       }
-      results.set(k, scan.exclusive ? before : so_far.total());
+      results.set(k, scanner_type::exclusive ? before : so_far.total());
     }
     if (!with.only_totals) {
       tile.store(with.access.operands + 1, results);
@@ -81,10 +85,10 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
   using T = typename Scanner::value_type;
   using parameters = column_scan_parameters<Scanner, element_access<Frame, Evaluator>>;
   fold_tiling how = tile_with(nest, {1, parameters::in_flight, false});
-  how.along.spacing_bits = 0;
+  how.along.spacing = 1;
   const index_t cells = cell_count(nest, how.along);
   // Pieces cost a second read, so they must bring many more threads.
-  const index_t wanted = smaller(fewest_threads / nest.rows(), cells / steps_per_thread);
+  const index_t wanted = smaller(fewest_threads / nest.rows(), cells / steps_per_launch);
   how.span = wanted < 8 ? cells : divide_up(cells, wanted);
   const index_t pieces = divide_up(cells, how.span);
 
@@ -96,8 +100,11 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
       note_kernel(*where.report, "scan of columns", reason, nest);
       return;
     }
-    parameters with{{nest, how, evaluator}, scan, wide_divisor(nest.rows()),
-                    reinterpret_cast<T*>(totals.data()), only_totals};
+    parameters with{{nest, how, evaluator},
+                    scan,
+                    wide_divisor(nest.rows()),
+                    reinterpret_cast<T*>(totals.data()),
+                    only_totals};
     handle.launch_many(reinterpret_cast<const void*>(&column_scan_kernel<parameters>),
                        divide_up(threads, block_threads), {}, &with, with.access.frame.first_block);
   };
@@ -107,8 +114,7 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
     operand table[] = {array, array, array};
     table[0].use = role::unused;
     table[1].use = role::written;
-    Scanner inclusive = scan;
-    inclusive.exclusive = false;
+    const scanner<T, typename Scanner::op, false> inclusive{scan.merge, {}};
     detail::scan_columns<fold_frame<1, 1, 0>>(
         inclusive, {make_nest(shape{nest.rows(), pieces}, {table, table + 3}), 1},
         leaf_evaluator<T>{}, where);

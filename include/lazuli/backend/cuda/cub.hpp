@@ -5,7 +5,6 @@
 #include <lazuli/runtime/device.hpp>
 
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cstddef>
@@ -28,10 +27,27 @@ auto reading(const Read& read) {
       thrust::counting_iterator<index_t>(0), read);
 }
 
-// An iterator that calls `write(i, value)` when item i is assigned to.
-template <class Write>
+template <class Value, class Write>
+struct writer {
+  struct place {
+    Write write;
+    index_t i;
+
+    __device__ __forceinline__ void operator=(const Value& value) const { write(i, value); }
+  };
+
+  Write write;
+
+  __device__ __forceinline__ place operator()(index_t i) const { return {write, i}; }
+};
+
+// An iterator that calls `write(i, value)` when item i is assigned to. Thrust's own has no value
+// type, whose size CUB's tuning asks for.
+template <class Value, class Write>
 auto writing(const Write& write) {
-  return thrust::make_tabulate_output_iterator(write);
+  using at = writer<Value, Write>;
+  return thrust::transform_iterator<at, thrust::counting_iterator<index_t>, typename at::place,
+                                    Value>(thrust::counting_iterator<index_t>(0), at{write});
 }
 
 } // namespace lazuli::detail

@@ -51,11 +51,13 @@ public:
 
     __device__ __forceinline__ item operator()(index_t i) const {
       index_t piece = 0;
-      tile place(with.frame, with.operands, cut.row_of(i >> cut.bits, piece));
-      place.move_along(frame::one_row ? i : piece * cut.span + (i & ((index_t{1} << cut.bits) - 1)));
+      tile place(with.frame, with.operands);
+      place.template move_across<false>(cut.row_of(i >> cut.bits, piece));
+      place.template move_along<!frame::one_row>(
+          frame::one_row ? i : piece * cut.span + (i & ((index_t{1} << cut.bits) - 1)));
       item result{};
       result.totals.start(with.evaluator);
-      if (frame::one_row || place.in_row()) {
+      if (place.in_row()) {
         result.totals.template add<false>(with.evaluator, place);
       }
       return result;
@@ -76,8 +78,8 @@ public:
   struct alone {
     [[nodiscard]] __device__ __forceinline__ static int along() { return 0; }
 
-    template <bool ForAll, class Reducer, class States>
-    __device__ __forceinline__ static void merge(const Reducer& /*with*/, States& /*states*/) {}
+    template <bool ForAll, class Op, class States>
+    __device__ __forceinline__ static void merge(const Op& /*op*/, States& /*states*/) {}
   };
 
   struct write {
@@ -86,7 +88,8 @@ public:
 
     __device__ __forceinline__ void operator()(index_t segment, item result) const {
       index_t piece = 0;
-      tile place(with.frame, with.operands, cut.row_of(segment, piece));
+      tile place(with.frame, with.operands);
+      place.template move_across<false>(cut.row_of(segment, piece));
       place.move_to_piece(piece);
       result.totals.finish(with.evaluator, place, alone{});
     }
@@ -96,7 +99,7 @@ public:
                   const setting& where) {
     const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
-    const auto out = detail::writing(write{with, cut});
+    const auto out = detail::writing<item>(write{with, cut});
     item identity{};
     identity.totals.start(with.evaluator);
     if constexpr (frame::one_row) {
@@ -105,13 +108,14 @@ public:
                                          identity, current_stream());
       });
     } else {
-      detail::call_cub("cub::DeviceSegmentedReduce", where, [&](void* workspace, std::size_t& bytes) {
-        return cub::DeviceSegmentedReduce::Reduce(
-            workspace, bytes, in, out, nest.rows() * how.splits,
-            detail::reading<index_t>(bound{cut.bits, 0}),
-            detail::reading<index_t>(bound{cut.bits, how.span}), merge{with.evaluator}, identity,
-            current_stream());
-      });
+      detail::call_cub("cub::DeviceSegmentedReduce", where,
+                       [&](void* workspace, std::size_t& bytes) {
+                         return cub::DeviceSegmentedReduce::Reduce(
+                             workspace, bytes, in, out, nest.rows() * how.splits,
+                             detail::reading<index_t>(bound{cut.bits, 0}),
+                             detail::reading<index_t>(bound{cut.bits, how.span}),
+                             merge{with.evaluator}, identity, current_stream());
+                       });
     }
   }
 };

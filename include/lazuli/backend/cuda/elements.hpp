@@ -10,12 +10,12 @@ namespace lazuli::detail {
 // Entry 1 of the table is a destination, and the operands of the tree follow it.
 template <class Frame, class Evaluator>
 struct element_access {
-  Frame frame;
-  typename Frame::entry operands[2 + Evaluator::facts.operands];
+  Frame frame{};
+  typename Frame::entry operands[2 + Evaluator::facts.operands]{};
   Evaluator evaluator;
 
   element_access(const fold_nest& nest, const fold_tiling& how, const Evaluator& tree)
-      : frame{}, operands{}, evaluator(tree) {
+      : evaluator(tree) {
     detail::mark_repeats(tree, nest.operands.first + 2);
     detail::describe(nest, how, frame, operands);
   }
@@ -23,8 +23,9 @@ struct element_access {
   // A tile of `Count` neighbours in a row.
   template <int Count>
   [[nodiscard]] __device__ __forceinline__ auto tile_at(index_t row, index_t cell) const {
-    fold_tile<Frame, 1, Count, false> tile(frame, operands, row);
-    tile.move_along(cell);
+    fold_tile<Frame, 1, Count, false> tile(frame, operands);
+    tile.template move_across<false>(row);
+    tile.template move_along<false>(cell);
     return tile;
   }
 
@@ -53,7 +54,9 @@ template <class T, class Access>
 struct read_flat {
   Access elements;
 
-  __device__ __forceinline__ T operator()(index_t i) const { return elements.template read<T>(0, i); }
+  __device__ __forceinline__ T operator()(index_t i) const {
+    return elements.template read<T>(0, i);
+  }
 };
 
 inline fold_tiling single_elements(const fold_nest& nest) { return tile_with(nest, {1, 1, false}); }

@@ -10,7 +10,9 @@
 #include <lazuli/backend/cuda/pass_kernel.hpp>
 #include <lazuli/backend/cuda/row_kernel.hpp>
 #include <lazuli/plan/fold_schedule.hpp>
+#include <lazuli/plan/partials.hpp>
 
+#include <concepts>
 #include <utility>
 
 namespace lazuli::detail {
@@ -34,12 +36,12 @@ struct fold_needs<Root, std::integer_sequence<int, N...>> {
   static constexpr element_sizes read = (reduction_t<N, Root>::source::facts.sizes | ...);
 
   // Fewer packets of each of several operands keep as many bytes in flight.
-  static constexpr int packets =
-      most(reduction_t<N, Root>::source::facts.operands...) > 2 ? LAZULI_TUNE_MANY : 4;
+  static constexpr int packets = most(reduction_t<N, Root>::source::facts.operands...) > 2 ? 2 : 4;
 };
 
 template <auto Kernel, class Parameters>
-void launch_fold(Parameters with, const fold_nest& nest, const fold_tiling& how, index_t state_size) {
+void launch_fold(Parameters with, const fold_nest& nest, const fold_tiling& how,
+                 index_t state_size) {
   static kernel_handle handle;
   handle.launch_many(reinterpret_cast<const void*>(Kernel), blocks_across(nest, how) * how.splits,
                      {static_cast<unsigned>(how.threads), shared_bytes_for(how, state_size)}, &with,
@@ -100,24 +102,40 @@ struct fold_backend<device> {
 
   template <class Root>
   static bool run_by_rows(const reducing& work, fold_nest& nest) {
+    const auto& root = *static_cast<const Root*>(work.evaluate.evaluator);
+    if constexpr (!std::same_as<sure_slots_t<Root>, type_list<>>) {
+      if (detail::may_be_sure(root, nest.sources().first)) {
+        return launch_rows<true>(root, nest, work.where.report);
+      }
+    }
+    return launch_rows<false>(root, nest, work.where.report);
+  }
+
+private:
+  template <bool Sure, class Root>
+  static bool launch_rows(const Root& root, const fold_nest& nest, plan* report) {
     using needs = fold_needs<Root>;
     using first = reduction_t<0, Root>;
     using parameters = fold_parameters<fold_frame<first::reduced, first::kept, 0>, Root>;
-    static constexpr fold_shape wide = wide_tile(needs::read, 4);
+    // A thread has the registers for twice as much of one array. Two blocks with long rows then
+    // share a multiprocessor, so that one loads while the other computes.
+    static constexpr fold_shape wide =
+        wide_tile(needs::read, Sure && arrays_read<Root>() == 1 ? 8 : 4);
     static constexpr fold_shape square = square_tile(needs::read);
     fold_tiling how{};
     if (!tile_whole_rows(nest, first::kept > 0 ? &square : nullptr, wide, how)) {
       return false;
     }
-    const auto& root = *static_cast<const Root*>(work.evaluate.evaluator);
-    detail::mark_repeats(root, nest.sources().first);
-    if (work.where.report != nullptr) {
-      note_kernel(*work.where.report, how.method, how.reason, nest);
+    if constexpr (!Sure) {
+      detail::mark_repeats(root, nest.sources().first);
+    }
+    if (report != nullptr) {
+      note_kernel(*report, how.method, how.reason, nest);
     } else if (!how.tile.square) {
-      detail::launch_fold<row_kernel<wide.lanes, wide.runs, false, parameters>>(
+      detail::launch_fold<row_kernel<wide.lanes, wide.runs, false, Sure, parameters>>(
           parameters(nest, how, root), nest, how, needs::state_size);
     } else if constexpr (first::kept > 0) {
-      detail::launch_fold<row_kernel<square.lanes, square.runs, true, parameters>>(
+      detail::launch_fold<row_kernel<square.lanes, square.runs, true, Sure, parameters>>(
           parameters(nest, how, root), nest, how, needs::state_size);
     }
     return true;

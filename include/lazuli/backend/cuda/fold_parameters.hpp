@@ -17,7 +17,7 @@ public:
 
   explicit wide_divisor(index_t value) : value_(larger(value, 1)), shift_(bits_for(value_)) {
     const auto d = static_cast<std::uint64_t>(value_);
-    magic_ = static_cast<std::uint64_t>(((( __uint128_t{1} << shift_) - d) << 64) / d) + 1;
+    magic_ = static_cast<std::uint64_t>((((__uint128_t{1} << shift_) - d) << 64) / d) + 1;
   }
 
   // Divides n in place and returns the remainder.
@@ -46,9 +46,28 @@ struct cell_grid {
     int positions;
     int interleaved; // a mask of the cells that do
   } tiled[Rank < 2 ? 1 : 2];
-  int spacing_bits;
+  int spacing;
   int packet;
   int step; // from one position of a run to the next
+};
+
+// How the threads of a block form groups.
+struct block_layout {
+  static constexpr int inverse_bits = 20; // exact for blocks of up to 1024 threads
+
+  int low_bits = 0;
+  int group = 0;
+  int inverse = 0; // of `group`
+  int cells = 0;   // across the rows
+  int gaps = 0;    // a bit for each distance at which the lanes of a group merge
+  bool spans_warps = false;
+
+  block_layout() = default;
+
+  explicit block_layout(const fold_tiling& how)
+      : low_bits(how.low_bits), group(how.group),
+        inverse(static_cast<int>(divide_up(1 << inverse_bits, group))), cells(how.threads / group),
+        gaps(((1 << bits_for(group)) - 1) << low_bits), spans_warps(how.spans_warps()) {}
 };
 
 // The ways in which a tile can move an operand with fewer instructions than one an element.
@@ -56,9 +75,11 @@ enum fold_access : std::uint32_t { // NOLINT(performance-enum-size): a register
   packets_along = 1,
   packets_across = 2,
   same_along = 4,
-  same_across = 8
+  same_across = 8,
+  tight_along = 16
 };
 
+// The strides of an array are in bytes.
 template <int Axes>
 struct fold_operand {
   union {
@@ -73,20 +94,21 @@ struct fold_operand {
   int repeats;
 };
 
-// Strides are for the axes along the rows, those across, and then the serial loops by height.
-template <int Along, int Across, int Serial>
+// Strides are for the axes along the rows, those across, and then the serial loops by height. In a
+// contiguous frame, every array is one dense row.
+template <int Along, int Across, int Serial, bool Contiguous = false>
 struct fold_frame {
   static constexpr int along_axes = Along < 1 ? 1 : Along;
   static constexpr int across_axes = Across < 1 ? 1 : Across;
   static constexpr int serial_axes = Serial;
   static constexpr int axes = along_axes + across_axes + Serial;
   static constexpr bool one_row = Across == 0;
+  static constexpr bool contiguous = Contiguous;
   using entry = fold_operand<axes>;
 
   cell_grid<along_axes> along;
   cell_grid<across_axes> across;
-  int low_bits;
-  int group_bits;
+  block_layout block;
   index_t span;
   wide_divisor blocks_across;
   index_t first_block;
@@ -102,16 +124,20 @@ void describe(const fold_nest& nest, const direction& way, cell_grid<Rank>& grid
     axis = {INT64_MAX, 1, 0};
   }
   grid.tiled[way.tile_axis - way.first_axis] = {extent_of(nest, way, way.tile_axis), way.positions,
-                                                (1 << way.spacing_bits) - 1};
-  grid.spacing_bits = way.spacing_bits;
+                                                (1 << bits_for(way.spacing)) - 1};
+  grid.spacing = way.spacing;
   grid.packet = way.packet;
-  grid.step = way.packet > 1 ? 1 : 1 << way.spacing_bits;
+  grid.step = way.packet > 1 ? 1 : way.spacing;
+}
+
+inline index_t scaled_stride(const operand& of, int axis) {
+  return of.strides[axis] * larger(of.size, 1);
 }
 
 // Writes the strides of one direction, and returns that on the tile's axis.
 inline index_t describe(const operand& from, const direction& way, index_t* strides, int count) {
   for (int i = 0; i < count; ++i) {
-    strides[i] = way.first_axis + i < way.last_axis ? from.strides[way.first_axis + i] : 0;
+    strides[i] = way.first_axis + i < way.last_axis ? scaled_stride(from, way.first_axis + i) : 0;
   }
   return strides[way.tile_axis - way.first_axis];
 }
@@ -129,8 +155,7 @@ template <class Frame>
                                 typename Frame::entry* table) {
   detail::describe(nest, how.along, frame.along);
   detail::describe(nest, how.across, frame.across);
-  frame.low_bits = how.low_bits;
-  frame.group_bits = how.group_bits;
+  frame.block = block_layout(how);
   frame.span = how.span;
   frame.blocks_across = wide_divisor(blocks_across(nest, how));
   frame.first_block = 0;
@@ -145,10 +170,11 @@ template <class Frame>
     to.across = describe(from, how.across, to.strides + Frame::along_axes, Frame::across_axes);
     for (int height = 0; height < Frame::serial_axes; ++height) {
       to.strides[Frame::axes - Frame::serial_axes + height] =
-          serial_axis(height) < nest.rank ? 0 : from.strides[serial_axis(height)];
+          serial_axis(height) < nest.rank ? 0 : scaled_stride(from, serial_axis(height));
     }
     to.access = access_to(from, how.along, to.along, packets_along, same_along) |
-                access_to(from, how.across, to.across, packets_across, same_across);
+                access_to(from, how.across, to.across, packets_across, same_across) |
+                (to.along == from.size ? tight_along : 0U);
     to.use = from.use;
     to.repeats = from.repeats;
   }
@@ -159,12 +185,12 @@ struct fold_parameters {
   using frame_type = Frame;
   using evaluator_type = Evaluator;
 
-  Frame frame;
-  typename Frame::entry operands[1 + Evaluator::facts.operands];
+  Frame frame{};
+  typename Frame::entry operands[1 + Evaluator::facts.operands]{};
   Evaluator evaluator;
 
   fold_parameters(const fold_nest& nest, const fold_tiling& how, const Evaluator& tree)
-      : frame{}, operands{}, evaluator(tree) {
+      : evaluator(tree) {
     detail::describe(nest, how, frame, operands);
   }
 };

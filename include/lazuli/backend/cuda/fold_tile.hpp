@@ -6,12 +6,14 @@
 #include <lazuli/backend/cuda/packet.hpp>
 #include <lazuli/expr/running.hpp>
 
+#include <cstddef>
 #include <new>
 
 namespace lazuli::detail {
 
-// A tile reads its first position in place of any that it lacks, and a thread without a cell reads
-// the first cell. Loads then need no predicates, and functions see only values that operands hold.
+// A tile reads the last position of an axis in place of any beyond it, and a thread without a cell
+// reads the first cell. Loads then need no predicates, and functions see only values that operands
+// hold.
 template <class Frame, int Lanes, int Runs, bool Square>
 class fold_tile : public device_tile<typename Frame::entry, Lanes, Runs> {
   using entry = typename Frame::entry;
@@ -22,15 +24,19 @@ public:
   static constexpr int width = size / rows;
   static constexpr bool reduces = true;
 
-  __device__ __forceinline__ fold_tile(const Frame& frame, const entry* table, index_t across_cell)
-      : fold_tile::device_tile(table + 1), frame_(frame), table_(table),
-        has_rows_(across_cell < frame.across.count) {
-    across_room_ = locate(frame.across, has_rows_ ? across_cell : 0, rows, at_ + Frame::along_axes);
+  __device__ __forceinline__ fold_tile(const Frame& frame, const entry* table)
+      : fold_tile::device_tile(table + 1), frame_(frame), table_(table) {}
+
+  template <bool MayLack = true>
+  __device__ __forceinline__ void move_across(index_t cell) {
+    has_rows_ = !MayLack || cell < frame_.across.count;
+    across_room_ = locate(frame_.across, has_rows_ ? cell : 0, rows, at_ + Frame::along_axes);
   }
 
+  template <bool MayLack = true>
   __device__ __forceinline__ void move_along(index_t cell) {
     leads_ = cell == 0;
-    in_row_ = cell < frame_.along.count;
+    in_row_ = !MayLack || cell < frame_.along.count;
     along_room_ = locate(frame_.along, in_row_ ? cell : 0, width, at_);
   }
 
@@ -54,13 +60,13 @@ public:
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Runs> next_elements() {
     const entry& source = *this->take();
-    const T* data = reinterpret_cast<const T*>(source.data) + offset(source);
+    const std::byte* data = start<T>(source);
     tile_values<T, Lanes, Runs> values;
     if constexpr (packet<T, Lanes>::movable) {
       if ((source.access & packets_along) != 0 && whole_runs()) {
 #pragma unroll
         for (int run = 0; run < Runs; ++run) {
-          values.runs[run] = load_packet<packet<T, Lanes>>(data + run_offset(source, run));
+          values.runs[run] = load_packet<packet<T, Lanes>>(data + run_offset<T>(source, run));
         }
         return values;
       }
@@ -77,6 +83,9 @@ public:
         return values;
       }
     }
+    if (width > 1 && (source.access & tight_along) != 0) {
+      return elements<T>(data, sizeof(T), source.across);
+    }
     if (width > 1 && (source.access & same_along) != 0) {
       return elements<T>(data, 0, source.across);
     }
@@ -89,8 +98,7 @@ public:
   // The same with none of the short cuts, for what is too small to pay for compiling them.
   template <class T>
   [[nodiscard]] __device__ __forceinline__ auto elements_of(const entry& source) const {
-    return elements<T>(reinterpret_cast<const T*>(source.data) + offset(source), source.along,
-                       source.across);
+    return elements<T>(start<T>(source), source.along, source.across);
   }
 
   struct positions {
@@ -125,15 +133,14 @@ public:
       }
       return;
     }
-    T* data = reinterpret_cast<T*>(target->data) + offset(*target);
-    if (!store_packets(*target, data, results)) {
-#pragma unroll
-      for (int k = 0; k < size; ++k) {
-        if (has_along(k % width) && has_across(k / width)) {
-          ::new (data + along(k % width) * target->along + across(k / width) * target->across)
-              T(results[k]);
-        }
-      }
+    std::byte* data = start<T>(*target);
+    if (store_packets(*target, data, results)) {
+      return;
+    }
+    if (Lanes > 1 && (target->access & tight_along) != 0) {
+      store_elements(data, sizeof(T), target->across, results);
+    } else {
+      store_elements(data, target->along, target->across, results);
     }
   }
 
@@ -141,7 +148,7 @@ public:
   template <class T>
   __device__ __forceinline__ void store_rows(const entry& target,
                                              const packet<T, rows>& results) const {
-    T* data = reinterpret_cast<T*>(target.data) + offset(target);
+    std::byte* data = start<T>(target);
     if constexpr (packet<T, rows>::movable) {
       if ((target.access & packets_across) != 0 && has_across(rows - 1)) {
         store_packet(data, results);
@@ -150,9 +157,7 @@ public:
     }
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
-      if (has_across(row)) {
-        ::new (data + across(row) * target.across) T(results[row]);
-      }
+      store_if(has_across(row), data + across(row) * target.across, results[row]);
     }
   }
 
@@ -164,7 +169,8 @@ public:
     ::new (&total.value) State(convert<State>(values[row * width]));
 #pragma unroll
     for (int i = 1; i < width; ++i) {
-      const State next = merged<device_calls>(op, total.value, convert<State>(values[row * width + i]));
+      const State next =
+          merged<device_calls>(op, total.value, convert<State>(values[row * width + i]));
       ::new (&total.value) State(has_along(i) ? next : total.value);
     }
     return total.value;
@@ -186,7 +192,8 @@ public:
 #pragma unroll 1
     for (index_t i = 0; i < outer.peek().first; ++i) {
       Tile inner(outer);
-      static_cast<fold_tile&>(inner).at_[Frame::axes - Frame::serial_axes + Node::facts.depth - 1] = i;
+      static_cast<fold_tile&>(inner).at_[Frame::axes - Frame::serial_axes + Node::facts.depth - 1] =
+          i;
       inner.skip(Node::own_operands);
       const auto values = node.child().load(inner);
 #pragma unroll
@@ -198,13 +205,10 @@ public:
     tile_values<typename Node::value_type, Lanes, Runs> results;
 #pragma unroll
     for (int k = 0; k < size; ++k) {
-      results.set(k, node.finish(totals[k].total()));
+      results.set(k, node.template finish<device_calls>(totals[k].total()));
     }
     return results;
   }
-
-protected:
-  [[nodiscard]] __device__ __forceinline__ const Frame& frame() const { return frame_; }
 
 private:
   // More than any tile spans.
@@ -212,8 +216,8 @@ private:
 
   // Finds the first position of a cell, and returns how far it is from the end of the tile's axis.
   template <int Rank>
-  __device__ __forceinline__ static int locate(const cell_grid<Rank>& grid, index_t cell,
-                                               int count, index_t* at) {
+  __device__ __forceinline__ static int locate(const cell_grid<Rank>& grid, index_t cell, int count,
+                                               index_t* at) {
     index_t room = far;
 #pragma unroll
     for (int axis = 0; axis < Rank; ++axis) {
@@ -223,14 +227,15 @@ private:
     for (int axis = 0; count > 1 && axis < 2 && axis < Rank; ++axis) {
       const auto& tiled = grid.tiled[axis];
       const int in_group = static_cast<int>(at[axis]) & tiled.interleaved;
-      at[axis] = (at[axis] - in_group) * (Rank == 1 ? count : tiled.positions) + in_group * grid.packet;
+      at[axis] =
+          (at[axis] - in_group) * (Rank == 1 ? count : tiled.positions) + in_group * grid.packet;
       room = ::min(room, tiled.extent - at[axis]);
     }
     return static_cast<int>(room);
   }
 
   [[nodiscard]] __device__ __forceinline__ int distance_along(int i) const {
-    return (i / Lanes * Lanes << frame_.along.spacing_bits) + i % Lanes * frame_.along.step;
+    return i / Lanes * Lanes * frame_.along.spacing + i % Lanes * frame_.along.step;
   }
 
   [[nodiscard]] __device__ __forceinline__ bool has_across(int row) const {
@@ -238,11 +243,11 @@ private:
   }
 
   [[nodiscard]] __device__ __forceinline__ index_t along(int i) const {
-    return static_cast<unsigned>(has_along(i) ? distance_along(i) : 0);
+    return i == 0 ? 0 : static_cast<unsigned>(::min(distance_along(i), along_room_ - 1));
   }
 
   [[nodiscard]] __device__ __forceinline__ index_t across(int row) const {
-    return static_cast<unsigned>(has_across(row) ? row * frame_.across.step : 0);
+    return row == 0 ? 0 : static_cast<unsigned>(::min(row * frame_.across.step, across_room_ - 1));
   }
 
   // For packets: whether each run lies wholly inside the row or wholly outside it.
@@ -259,48 +264,92 @@ private:
     return sum;
   }
 
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ std::byte* start(const entry& of) const {
+    return of.data + (Frame::contiguous ? at_[0] * index_t{sizeof(T)} : offset(of));
+  }
+
   // For packets along the rows.
+  template <class T>
   [[nodiscard]] __device__ __forceinline__ index_t run_offset(const entry& of, int run) const {
-    return Square ? across(run) * of.across : along(run * Lanes);
+    if constexpr (Square) {
+      return across(run) * of.across;
+    } else {
+      return has_along(run * Lanes)
+                 ? static_cast<unsigned>(distance_along(run * Lanes)) * unsigned{sizeof(T)}
+                 : 0;
+    }
+  }
+
+  template <class T>
+  __device__ __forceinline__ static void store_if(bool wanted, std::byte* place, const T& value) {
+    if (wanted) {
+      ::new (reinterpret_cast<T*>(place)) T(value);
+    }
   }
 
   // Where a stride is a literal 0, the compiler drops the loads that repeat.
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Runs>
-  elements(const T* data, index_t along_stride, index_t across_stride) const {
+  elements(const std::byte* data, index_t along_stride, index_t across_stride) const {
     tile_values<T, Lanes, Runs> values;
 #pragma unroll
     for (int k = 0; k < size; ++k) {
-      values.set(k, (data + across(k / width) * across_stride)[along(k % width) * along_stride]);
+      values.set(k, *reinterpret_cast<const T*>(data + across(k / width) * across_stride +
+                                                along(k % width) * along_stride));
     }
     return values;
   }
 
   template <class T>
-  __device__ __forceinline__ bool store_packets(const entry& target, T* data,
+  __device__ __forceinline__ void store_elements(std::byte* data, index_t along_stride,
+                                                 index_t across_stride,
+                                                 const tile_values<T, Lanes, Runs>& results) const {
+#pragma unroll
+    for (int row = 0; row < rows; ++row) {
+      if (has_across(row)) {
+        std::byte* first = data + across(row) * across_stride;
+#pragma unroll
+        for (int i = 0; i < width; ++i) {
+          store_if(has_along(i),
+                   first + index_t{static_cast<unsigned>(distance_along(i))} * along_stride,
+                   results[row * width + i]);
+        }
+      }
+    }
+  }
+
+  template <class T>
+  __device__ __forceinline__ void store_columns(const entry& target, std::byte* data,
+                                                const tile_values<T, Lanes, Runs>& results) const {
+#pragma unroll
+    for (int lane = 0; lane < Lanes; ++lane) {
+      packet<T, Lanes> column;
+#pragma unroll
+      for (int row = 0; row < rows; ++row) {
+        column.set(row, results[row * width + lane]);
+      }
+      if (has_along(lane)) {
+        store_packet(data + along(lane) * target.along, column);
+      }
+    }
+  }
+
+  template <class T>
+  __device__ __forceinline__ bool store_packets(const entry& target, std::byte* data,
                                                 const tile_values<T, Lanes, Runs>& results) const {
     if constexpr (packet<T, Lanes>::movable) {
       if ((target.access & packets_along) != 0 && whole_runs()) {
 #pragma unroll
         for (int run = 0; run < Runs; ++run) {
           if (Square ? has_across(run) : has_along(run * Lanes)) {
-            store_packet(data + run_offset(target, run), results.runs[run]);
+            store_packet(data + run_offset<T>(target, run), results.runs[run]);
           }
         }
         return true;
       }
       if (Square && (target.access & packets_across) != 0 && has_across(rows - 1)) {
-#pragma unroll
-        for (int lane = 0; lane < Lanes; ++lane) {
-          packet<T, Lanes> column;
-#pragma unroll
-          for (int row = 0; row < rows; ++row) {
-            column.set(row, results[row * width + lane]);
-          }
-          if (has_along(lane)) {
-            store_packet(data + along(lane) * target.along, column);
-          }
-        }
+        store_columns(target, data, results);
         return true;
       }
     }
@@ -312,7 +361,7 @@ private:
   index_t at_[Frame::axes]{};
   int along_room_ = 1;
   int across_room_ = 1;
-  bool has_rows_;
+  bool has_rows_ = true;
   bool in_row_ = true;
   bool leads_ = true;
 };

@@ -1,128 +1,166 @@
-// The threads of a block that share a row, and how they merge their states. The size of a group is
-// known only at the launch, so this is built on CUB's warp shuffles and not on its BlockReduce.
+// The threads of a block that share a row, and how they merge their states. A group has as many
+// threads as its row needs, which is known only at the launch, so this is built on CUB's warp
+// primitives and not on its BlockReduce.
 #pragma once
 
 #include <lazuli/backend/cuda/device_tile.hpp>
+#include <lazuli/backend/cuda/fold_parameters.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/expr/running.hpp>
-#include <lazuli/plan/fold_tiling.hpp>
 
 #include <cub/util_ptx.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <new>
 
 namespace lazuli::detail {
 
-// Each warp of a block leaves a state for each of up to 32 rows in shared memory, which has 48 KiB.
+// A block exchanges the states of up to 256 threads through shared memory, which has 48 KiB.
 inline constexpr std::size_t max_state_bytes = 192;
 
 inline unsigned shared_bytes_for(const fold_tiling& how, index_t state_size) {
-  const bool one_warp = how.low_bits + how.group_bits <= warp_bits;
-  return one_warp ? 0 : static_cast<unsigned>((how.threads >> warp_bits << how.low_bits) * state_size);
+  const int warps = how.threads >> warp_bits;
+  const int slots = how.low_bits > 0 ? warps << how.low_bits : warps + how.threads / how.group;
+  const int rows = how.tile.square ? how.tile.runs : 1;
+  return how.spans_warps() ? static_cast<unsigned>(index_t{slots} * rows * state_size) : 0;
 }
 
-// A thread's number is its bits across the rows, then along them, then across again.
-class thread_group {
-public:
-  __device__ __forceinline__ thread_group(int low_bits, int group_bits)
-      : low_bits_(low_bits), top_bits_(low_bits + group_bits) {}
+template <class State, int Rows>
+struct row_states {
+  uninitialized<State> rows[Rows];
 
-  [[nodiscard]] __device__ __forceinline__ int along() const {
-    return (thread() & ((1 << top_bits_) - 1)) >> low_bits_;
+  __device__ __forceinline__ const State& operator[](int row) const { return rows[row].value; }
+
+  __device__ __forceinline__ void set(int row, const State& value) {
+    ::new (&rows[row].value) State(value);
   }
 
+  template <class Op>
+  __device__ __forceinline__ void merge(const Op& op, const row_states& other, bool wanted = true) {
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) {
+      const State both = merged<device_calls>(op, rows[row].value, other[row]);
+      set(row, wanted ? both : rows[row].value);
+    }
+  }
+};
+
+class thread_group {
+public:
+  __device__ __forceinline__ explicit thread_group(const block_layout& block)
+      : block_(block),
+        number_(((thread() >> block.low_bits) * block.inverse) >> block_layout::inverse_bits),
+        along_((thread() >> block.low_bits) - number_ * block.group) {}
+
+  [[nodiscard]] __device__ __forceinline__ int along() const { return along_; }
+
+  // Threads that are left over in the last warp get a cell beyond all rows.
   [[nodiscard]] __device__ __forceinline__ index_t across_cell(index_t block) const {
-    const int each = ::max(static_cast<int>(blockDim.x) >> (top_bits_ - low_bits_), 1);
-    return block * each + (thread() >> top_bits_ << low_bits_) + low();
+    const int cell = (number_ << block_.low_bits) + low();
+    return cell < block_.cells ? block * block_.cells + cell : INT64_MAX;
   }
 
   // Leaves the group's totals with its first thread, or with all. The whole block must call it.
-  template <bool ForAll, class Reducer, class State, int Rows>
-  __device__ __forceinline__ void merge(const Reducer& with,
-                                        uninitialized<State> (&states)[Rows]) const {
-    merge_in_warp(with, states);
-    if (top_bits_ > warp_bits) {
-#pragma unroll
-      for (auto& state : states) {
-        gather_from_warps(with, state.value);
+  template <bool ForAll, class Op, class State, int Rows>
+  __device__ __forceinline__ void merge(const Op& op, row_states<State, Rows>& states) const {
+    if constexpr (ForAll && Rows == 1) {
+      if (block_.cells == 1) {
+        merge_block(op, states);
+        return;
       }
-      merge_in_warp(with, states);
     }
-    if constexpr (ForAll) {
-      const int leader = (thread() % warp_size >> top_bits_ << top_bits_) + low();
+    const int lane = thread() % warp_size;
+    const int later = ::min((block_.group - along_) << block_.low_bits, warp_size - lane);
 #pragma unroll
-      for (auto& state : states) {
-        ::new (&state.value) State(from_lane(state.value, leader));
+    for (int gap = 1; gap < warp_size; gap *= 2) {
+      if ((block_.gaps & gap) != 0) {
+        states.merge(op, from_lane(states, lane + gap), gap < later);
       }
+    }
+    if (block_.spans_warps) {
+      merge_warps<ForAll>(op, states);
+    } else if constexpr (ForAll) {
+      states = from_lane(states, lane - (along_ << block_.low_bits));
     }
   }
 
 private:
   static constexpr int warp_size = 1 << warp_bits;
 
-  template <class State>
-  struct words {
-    std::uint32_t items[(sizeof(State) + 3) / 4];
-  };
-
   __device__ __forceinline__ static int thread() { return static_cast<int>(threadIdx.x); }
 
   [[nodiscard]] __device__ __forceinline__ int low() const {
-    return thread() & ((1 << low_bits_) - 1);
+    return thread() & ((1 << block_.low_bits) - 1);
   }
 
-  // CUB needs a default constructor, which a user's type may lack.
-  template <class State>
-  __device__ __forceinline__ static State from_lane(const State& mine, int lane) {
-    words<State> plain{};
-    std::memcpy(&plain, &mine, sizeof(State));
-    plain = cub::ShuffleIndex<warp_size>(plain, lane, ~0U);
-    uninitialized<State> theirs;
-    std::memcpy(static_cast<void*>(&theirs), &plain, sizeof(State));
-    return theirs.value;
+  template <class States>
+  __device__ __forceinline__ static States from_lane(const States& states, int lane) {
+    return cub::ShuffleIndex<warp_size>(states, lane, ~0U);
   }
 
-  template <class Reducer, class State, int Rows>
-  __device__ __forceinline__ void merge_in_warp(const Reducer& with,
-                                                uninitialized<State> (&states)[Rows]) const {
-#pragma unroll 1
-    for (int gap = 1 << low_bits_; gap < 1 << ::min(top_bits_, warp_bits); gap *= 2) {
-#pragma unroll
-      for (auto& state : states) {
-        const State other = from_lane(state.value, thread() % warp_size ^ gap);
-        ::new (&state.value) State(merged<device_calls>(with.merge, state.value, other));
-      }
-    }
-  }
-
-  // Deals the totals of the group's warps to the lanes of each.
-  template <class Reducer, class State>
-  __device__ __forceinline__ void gather_from_warps(const Reducer& with, State& state) const {
-    static_assert(sizeof(State) <= max_state_bytes,
+  template <class States>
+  __device__ __forceinline__ static States* shared_slots() {
+    static_assert(sizeof(States) <= max_state_bytes,
                   "lazuli: the device reduces elements of at most 192 bytes");
     alignas(max_alignment) extern __shared__ std::byte exchange[];
-    auto* totals = reinterpret_cast<State*>(exchange);
-    const int place = thread() % warp_size >> low_bits_;
-    if (place == 0) {
-      ::new (totals + (thread() >> warp_bits << low_bits_) + low()) State(state);
+    return reinterpret_cast<States*>(exchange);
+  }
+
+  template <class Op, class States>
+  struct merger {
+    const Op& op;
+
+    __device__ __forceinline__ States operator()(States a, const States& b) const {
+      a.merge(op, b);
+      return a;
+    }
+  };
+
+  // For a group that is the whole block.
+  template <class Op, class States>
+  __device__ __forceinline__ static void merge_block(const Op& op, States& states) {
+    typename cub::WarpReduce<States>::TempStorage none;
+    cub::WarpReduce<States> warp(none);
+    states = warp.Reduce(states, merger<Op, States>{op});
+    auto* slots = shared_slots<States>();
+    const int lane = thread() % warp_size;
+    if (lane == 0) {
+      slots[thread() >> warp_bits] = states;
     }
     __syncthreads();
-    const int first = thread() >> top_bits_ << (top_bits_ - warp_bits);
-    const int warps = ::min(1 << top_bits_, static_cast<int>(blockDim.x)) >> warp_bits;
-    ::new (&state) State(with.identity);
+    const int warps = static_cast<int>(blockDim.x) >> warp_bits;
+    states =
+        from_lane(warp.Reduce(slots[::min(lane, warps - 1)], merger<Op, States>{op}, warps), 0);
+    __syncthreads();
+  }
+
+  // The part of a group in each warp has a slot. Groups that lie side by side fill whole warps;
+  // any others may share one, and so are counted too.
+  template <bool ForAll, class Op, class States>
+  __device__ __forceinline__ void merge_warps(const Op& op, States& states) const {
+    States* slots = shared_slots<States>() + (block_.low_bits == 0 ? number_ : low());
+    if (along_ == 0 || thread() % warp_size == low()) {
+      slots[thread() >> warp_bits << block_.low_bits] = states;
+    }
+    __syncthreads();
+    if (ForAll || along_ == 0) {
+      const int first = thread() - (along_ << block_.low_bits);
+      const int end =
+          ::min(first - low() + (block_.group << block_.low_bits), static_cast<int>(blockDim.x));
+      states = slots[first >> warp_bits << block_.low_bits];
 #pragma unroll 1
-    for (int warp = place; warp < warps; warp += warp_size >> low_bits_) {
-      const State other = totals[((first + warp) << low_bits_) + low()];
-      ::new (&state) State(merged<device_calls>(with.merge, state, other));
+      for (int warp = (first >> warp_bits) + 1; warp <= (end - 1) >> warp_bits; ++warp) {
+        states.merge(op, slots[warp << block_.low_bits]);
+      }
     }
     __syncthreads();
   }
 
-  int low_bits_;
-  int top_bits_;
+  const block_layout& block_;
+  int number_;
+  int along_;
 };
 
 } // namespace lazuli::detail

@@ -37,8 +37,9 @@ void count_bins(const Access& elements, index_t first, int size, std::uint32_t* 
   const read_flat<int, Access> bin_of{elements};
   if (bins <= max_private_bins) {
     detail::call_cub("cub::DeviceHistogram", where, [&](void* workspace, std::size_t& bytes) {
-      return cub::DeviceHistogram::HistogramEven(workspace, bytes, detail::reading<int>(bin_of) + first,
-                                                 counts, bins + 1, 0, bins, size, current_stream());
+      return cub::DeviceHistogram::HistogramEven(workspace, bytes,
+                                                 detail::reading<int>(bin_of) + first, counts,
+                                                 bins + 1, 0, bins, size, current_stream());
     });
   } else {
     check_cuda(cudaMemsetAsync(counts, 0, sizeof(*counts) * static_cast<std::size_t>(bins),

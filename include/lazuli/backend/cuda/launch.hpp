@@ -30,12 +30,12 @@ public:
   constexpr kernel_handle() = default;
 
   [[gnu::noinline]] void launch(const void* entry, unsigned blocks, void* parameters,
- block_size size = {}) {
+                                block_size size = {}) {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks, size.threads, size.shared_bytes,
-                                    current_stream(), &early,        waits(entry) ? 1U : 0U};
+    const cudaLaunchConfig_t config{blocks,           size.threads, size.shared_bytes,
+                                    current_stream(), &early,       waits(entry) ? 1U : 0U};
     check_cuda(cudaLaunchKernelExC(&config, entry, &parameters), "launching a kernel");
   }
 

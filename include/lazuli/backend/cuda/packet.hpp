@@ -14,7 +14,8 @@ namespace lazuli::detail {
 template <class T, int Lanes>
 class packet {
 public:
-  static constexpr bool movable = Lanes > 1 && std::has_single_bit(sizeof(T)) && sizeof(T) * Lanes <= 16;
+  static constexpr bool movable = Lanes > 1 && std::has_single_bit(sizeof(T)) &&
+                                  sizeof(T) * Lanes <= 16;
 
   __device__ __forceinline__ T operator[](int lane) const { return items_[lane].value; }
 

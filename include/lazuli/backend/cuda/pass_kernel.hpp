@@ -5,27 +5,33 @@
 #include <lazuli/backend/cuda/groups.hpp>
 #include <lazuli/backend/cuda/launch.hpp>
 #include <lazuli/backend/cuda/pass_totals.hpp>
+#include <lazuli/plan/fold_schedule.hpp>
 
 namespace lazuli::detail {
 
+// Left to itself the compiler spends registers on addresses, and a plain reduction then has too few
+// threads to hide the latency of its loads.
+template <class Root>
+inline constexpr int pass_blocks = Root::facts.reductions == 1 && Root::facts.operands <= 5 ? 4 : 1;
+
 template <int Side, class Parameters>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, pass_blocks<typename Parameters::evaluator_type>)
     pass_kernel(const __grid_constant__ Parameters with) {
   wait_for_earlier_kernels();
   const auto& frame = with.frame;
-  const thread_group group(frame.low_bits, frame.group_bits);
+  const thread_group group(frame.block);
   index_t piece = frame.first_block + blockIdx.x;
   const index_t block = frame.blocks_across.take_from(piece);
-  const fold_tile<typename Parameters::frame_type, Side, Side, true> start(
-      frame, with.operands, group.across_cell(block));
+  fold_tile<typename Parameters::frame_type, Side, Side, true> start(frame, with.operands);
+  start.move_across(group.across_cell(block));
 
   pass_totals<typename Parameters::evaluator_type, Side> totals;
   totals.start(with.evaluator);
   const index_t end = start.has_rows() ? ::min((piece + 1) * frame.span, frame.along.count) : 0;
 #pragma unroll 1
-  for (index_t cell = piece * frame.span + group.along(); cell < end; cell += 1 << frame.group_bits) {
+  for (index_t cell = piece * frame.span + group.along(); cell < end; cell += frame.block.group) {
     auto tile = start;
-    tile.move_along(cell);
+    tile.template move_along<false>(cell);
     totals.template add<true>(with.evaluator, tile);
   }
   auto tile = start;

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <lazuli/backend/cuda/fold_tile.hpp>
+#include <lazuli/backend/cuda/groups.hpp>
 #include <lazuli/base/pack.hpp>
 #include <lazuli/expr/outputs.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/expr/running.hpp>
 #include <lazuli/expr/sharing.hpp>
 
-#include <new>
 #include <utility>
 
 namespace lazuli::detail {
@@ -94,12 +94,12 @@ private:
       return;
     }
     using state = typename Node::state;
-    uninitialized<state> totals[Rows];
+    row_states<state, Rows> totals;
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      ::new (&totals[row].value) state(item_at<I>(totals_).rows[row].total());
+      totals.set(row, item_at<I>(totals_).rows[row].total());
     }
-    group.template merge<false>(part.node.function, totals);
+    group.template merge<false>(part.node.function.merge, totals);
     if (group.along() != 0 || !tile.has_rows()) {
       return;
     }
@@ -107,14 +107,14 @@ private:
       packet<state, Rows> states;
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
-        states.set(row, totals[row].value);
+        states.set(row, totals[row]);
       }
       tile.store_rows(target, states);
     } else {
       packet<typename Node::value_type, Rows> results;
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
-        results.set(row, part.node.finish(totals[row].value));
+        results.set(row, part.node.template finish<device_calls>(totals[row]));
       }
       tile.store_rows(tile.at(part.entry), results);
     }

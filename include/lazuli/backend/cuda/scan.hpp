@@ -10,10 +10,18 @@
 #include <lazuli/backend/cuda/cub.hpp>
 #include <lazuli/backend/cuda/elements.hpp>
 
+// g++ takes an empty member of CUB's dispatcher for an uninitialised one.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <cub/device/device_scan.cuh>
+#pragma GCC diagnostic pop
+
 #include <cuda/std/functional>
 
 #include <concepts>
+#include <new>
 #include <type_traits>
 
 namespace lazuli::detail {
@@ -58,8 +66,12 @@ struct cub_scan {
 
     __device__ __forceinline__ item operator()(index_t row) const {
       const index_t i = one_row ? row : length.take_from(row);
-      const T value = access.template read<T>(one_row ? 0 : row, scan.exclusive && i > 0 ? i - 1 : i);
-      return make_item(scan.exclusive && i == 0 ? scan.initial.value : value, i == 0);
+      if constexpr (Scanner::exclusive) {
+        const T before = access.template read<T>(one_row ? 0 : row, i == 0 ? 0 : i - 1);
+        return make_item(i == 0 ? scan.initial : before, i == 0);
+      } else {
+        return make_item(access.template read<T>(one_row ? 0 : row, i), i == 0);
+      }
     }
   };
 
@@ -80,9 +92,9 @@ struct cub_scan {
       if constexpr (plain) {
         return merged<device_calls>(op, a, b);
       } else {
-        return b.starts_row != 0
-                   ? b
-                   : make_item(merged<device_calls>(op, value_of(a), value_of(b)), a.starts_row != 0);
+        return b.starts_row != 0 ? b
+                                 : make_item(merged<device_calls>(op, value_of(a), value_of(b)),
+                                             a.starts_row != 0);
       }
     }
   };
@@ -100,9 +112,10 @@ struct cub_scan {
                   const setting& where) {
     const wide_divisor length(nest.length());
     detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(
-          workspace, bytes, detail::reading<item>(read{access, scan, length}),
-          detail::writing(write{access, length}), op_for(scan), nest.size(), current_stream());
+      return cub::DeviceScan::InclusiveScan(workspace, bytes,
+                                            detail::reading<item>(read{access, scan, length}),
+                                            detail::writing<item>(write{access, length}),
+                                            op_for(scan), nest.size(), current_stream());
     });
   }
 };
@@ -112,18 +125,38 @@ struct scan_backend<device> {
   template <bool Flat, int Rank, class Scanner, class Evaluator>
   static void run(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
                   const setting& where) {
-    using frame = std::conditional_t<Flat, fold_frame<Rank, 0, 0>, fold_frame<1, Rank - 1, 0>>;
-    if constexpr (!frame::one_row) {
-      if (!nest.rows_are_tight()) {
-        detail::scan_columns<frame>(scan, nest, evaluator, where);
-        return;
+    if constexpr (Flat) {
+      // CUB's scan is short of registers, and strides that it knows save it a twentieth of its
+      // time.
+      if (is_contiguous(nest)) {
+        run_cub<fold_frame<1, 0, 0, true>>(scan, nest, evaluator, where);
+      } else {
+        run_cub<fold_frame<Rank, 0, 0>>(scan, nest, evaluator, where);
       }
+    } else if (nest.rows_are_tight()) {
+      run_cub<fold_frame<1, Rank - 1, 0>>(scan, nest, evaluator, where);
+    } else {
+      detail::scan_columns<fold_frame<1, Rank - 1, 0>>(scan, nest, evaluator, where);
     }
-    using elements = element_access<frame, Evaluator>;
+  }
+
+private:
+  static bool is_contiguous(const fold_nest& nest) {
+    bool all = nest.rank == 1;
+    for (const operand& each : nest.sources()) {
+      all = all && (!each.in_memory() || each.strides[0] == 1);
+    }
+    return all;
+  }
+
+  template <class Frame, class Scanner, class Evaluator>
+  static void run_cub(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
+                      const setting& where) {
     if (where.report != nullptr) {
       note_kernel(*where.report, "cub::DeviceScan", "CUB reads the expression in one pass", nest);
     } else {
-      cub_scan<Scanner, elements>::run(scan, {nest, single_elements(nest), evaluator}, nest, where);
+      cub_scan<Scanner, element_access<Frame, Evaluator>>::run(
+          scan, {nest, single_elements(nest), evaluator}, nest, where);
     }
   }
 };

@@ -36,10 +36,9 @@ struct cub_select {
   static void run(const Access& elements, index_t size, T* out, index_t room, index_t* count,
                   const setting& where) {
     detail::call_cub("cub::DeviceSelect", where, [&](void* workspace, std::size_t& bytes) {
-      return cub::DeviceSelect::If(workspace, bytes,
-                                   detail::reading<Marked>(read_flat<Marked, Access>{elements}),
-                                   detail::writing(write{out, room}), count, size, is_chosen{},
-                                   current_stream());
+      return cub::DeviceSelect::If(
+          workspace, bytes, detail::reading<Marked>(read_flat<Marked, Access>{elements}),
+          detail::writing<Marked>(write{out, room}), count, size, is_chosen{}, current_stream());
     });
   }
 };

@@ -32,6 +32,7 @@ inline int threads_for([[maybe_unused]] index_t elements) {
 // Calls `body(first, last)` on each thread for its share of `count` things. An exception may not
 // leave a parallel region, so a user function's is carried out of it.
 template <class Body>
+// NOLINTNEXTLINE(misc-no-recursion): a reduction within another comes here again
 void run_on_threads(index_t count, int threads, const Body& body) {
   if (threads == 1) {
     body(index_t{0}, count);

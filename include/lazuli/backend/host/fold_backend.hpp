@@ -38,7 +38,8 @@ void finish_states(const void* evaluator, const operand* /*table*/, std::byte* c
   using T = typename Node::value_type;
   const auto* states = reinterpret_cast<const typename Node::state*>(rows[1]);
   for (int k = 0; k < count; ++k) {
-    ::new (reinterpret_cast<T*>(rows[0]) + k) T(static_cast<const Node*>(evaluator)->finish(states[k]));
+    ::new (reinterpret_cast<T*>(rows[0]) + k)
+        T(static_cast<const Node*>(evaluator)->template finish<host_calls>(states[k]));
   }
 }
 
@@ -98,7 +99,8 @@ struct fold_backend<host> {
   template <class Root>
   static bool run_by_rows(const reducing& work, fold_nest& nest) {
     const host_folds<Root> folds(work);
-    return host_slabs(work, folds.folder, evaluate_row<void, Root>, host_folds<Root>::mark).run(nest);
+    return host_slabs(work, folds.folder, evaluate_row<void, Root>, host_folds<Root>::mark)
+        .run(nest);
   }
 };
 

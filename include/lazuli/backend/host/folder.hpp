@@ -51,7 +51,8 @@ public:
   // Points the operand for some results at new memory, with an element for each position of the
   // nest at which they differ.
   static shared_buffer give_room(const fold_nest& nest, operand& results) {
-    auto memory = allocate<host>(static_cast<std::size_t>(nest.size(results) * results.size), no_device);
+    auto memory =
+        allocate<host>(static_cast<std::size_t>(nest.size(results) * results.size), no_device);
     results.data = static_cast<std::byte*>(memory->memory());
     index_t stride = 1;
     for (int axis = 0; axis < max_rank; ++axis) {

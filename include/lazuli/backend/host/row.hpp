@@ -66,7 +66,7 @@ public:
   }
 
   template <class T, class Values>
-  [[gnu::always_inline]] values<T> compute(const Values& pending) const {
+  [[nodiscard, gnu::always_inline]] values<T> compute(const Values& pending) const {
     values<T> results;
     if (count_ == Chunk) { // a loop of known length vectorises better
       fill(results, pending, Chunk);
@@ -121,7 +121,8 @@ template <class T, class Evaluator>
 void evaluate_row(const void* evaluator, const operand* table, std::byte* const* rows, int count) {
   const auto& root = *static_cast<const Evaluator*>(evaluator);
   if constexpr (std::is_void_v<T>) {
-    detail::for_each_chunk<Evaluator>(table, rows, count, [&](auto& tile) { root.template write<compiled_for::all>(tile); });
+    detail::for_each_chunk<Evaluator>(
+        table, rows, count, [&](auto& tile) { root.template write<compiled_for::all>(tile); });
   } else if constexpr (has_repeats<Evaluator>) {
     detail::for_each_chunk<Evaluator>(table, rows, count, [&](auto& tile) {
       tile.store(0, tile.template compute<T>(root.load(tile)));

@@ -20,38 +20,53 @@ inline index_t offset_in(const loop_nest& nest, const operand& of, int first, in
   return offset;
 }
 
-// Takes a nest whose entry 1 is the array. Its scanned axes have merged into one, since it has one
-// stride along each row.
+// A row that is being scanned.
+template <class Scanner>
+class row_scan {
+  using T = typename Scanner::value_type;
+
+public:
+  row_scan(const Scanner& scan, T* first) : first_(first) {
+    if constexpr (Scanner::exclusive) {
+      so_far_.start(scan.initial);
+    } else {
+      so_far_.start(*first);
+    }
+  }
+
+  void take(const Scanner& scan, index_t offset) {
+    const T before = so_far_.total();
+    so_far_.add(scan.merge, first_[offset]);
+    ::new (first_ + offset) T(Scanner::exclusive ? before : so_far_.total());
+  }
+
+private:
+  T* first_;
+  running<host_calls, typename Scanner::op, T> so_far_;
+};
+
+// Takes a nest whose entry 1 is the array, and so has at most one axis along the rows.
 template <class Scanner>
 void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
-  using T = typename Scanner::value_type;
   const int threads = static_cast<int>(smaller(threads_for(nest.size()), nest.rows()));
   if (report != nullptr) {
     note_kernel(*report, host_method(threads), "the rows are scanned where they lie", nest);
     return;
   }
   const operand& array = nest.operands.first[1];
-  const index_t stride = nest.reduced == 0 ? 0 : array.strides[0];
+  auto* data = reinterpret_cast<typename Scanner::value_type*>(array.data);
+  const index_t length = nest.length();
+  const index_t stride = array.strides[0];
   // Rows that are interleaved advance together, so that cache lines are used whole.
   const index_t batch = nest.rows_are_tight() ? 1 : 256;
   run_on_threads(nest.rows(), threads, [&](index_t first, index_t last) {
-    struct row {
-      T* next;
-      running<host_calls, typename Scanner::op, T> so_far;
-    };
-    std::vector<row> rows;
-    for (; first < last; first += batch) {
-      rows.clear();
-      for (index_t i = first; i < smaller(first + batch, last); ++i) {
-        rows.push_back({reinterpret_cast<T*>(array.data) +
-                            offset_in(nest, array, nest.reduced, nest.rank, i), {}});
-        rows.back().so_far.start(scan.exclusive ? scan.initial.value : *rows.back().next);
+    for (std::vector<row_scan<Scanner>> rows; first < last; rows.clear()) {
+      while (first < last && std::ssize(rows) < batch) {
+        rows.emplace_back(scan, data + offset_in(nest, array, nest.reduced, nest.rank, first++));
       }
-      for (index_t i = scan.exclusive ? 0 : 1, length = nest.length(); i < length; ++i) {
-        for (row& each : rows) {
-          const T before = each.so_far.total();
-          each.so_far.add(scan.merge, each.next[i * stride]);
-          ::new (each.next + i * stride) T(scan.exclusive ? before : each.so_far.total());
+      for (index_t i = Scanner::exclusive ? 0 : 1; i < length; ++i) {
+        for (auto& row : rows) {
+          row.take(scan, i * stride);
         }
       }
     }

@@ -78,7 +78,8 @@ private:
 
   [[nodiscard]] box only(const box& slab, operand_range entries) const {
     box part(slab);
-    part.keep_only(folder_.entry_of(*entries.first), folder_.entry_of(*entries.first) + entries.size());
+    part.keep_only(folder_.entry_of(*entries.first),
+                   folder_.entry_of(*entries.first) + entries.size());
     return part;
   }
 

@@ -55,8 +55,7 @@ public:
   // Evaluates tiles [first, last).
   void run(index_t first, index_t last, row_loop loop, const void* evaluator) const {
     // A pointer to each operand's row comes first, and then the staged operands.
-    const index_t table_lines =
-        lines_for(nest_.operands.size() * index_t{sizeof(std::byte*)});
+    const index_t table_lines = lines_for(nest_.operands.size() * index_t{sizeof(std::byte*)});
     const auto bytes =
         static_cast<std::size_t>(table_lines + lines_for(staging_bytes_)) * sizeof(line);
     line on_stack[stack_bytes / sizeof(line) + table_room];
@@ -64,7 +63,8 @@ public:
         bytes > sizeof(on_stack) ? allocate<host>(bytes, no_device) : shared_buffer();
     line* memory = on_heap ? static_cast<line*>(on_heap->memory()) : on_stack;
     for (index_t tile = first; tile < last; ++tile) {
-      run_tile(tile, memory + table_lines, loop, evaluator, reinterpret_cast<std::byte**>(memory));
+      run_tile(region_of(tile), memory + table_lines, loop, evaluator,
+               reinterpret_cast<std::byte**>(memory));
     }
   }
 
@@ -95,61 +95,73 @@ private:
                                 (joins_rows_ && of.strides[1] != nest_.extents[0]));
   }
 
-  void run_tile(index_t tile, line* staging, row_loop loop, const void* evaluator,
-                std::byte** rows) const {
-    index_t corner[max_rank] = {};
+  struct region {
+    index_t corner[max_rank];
+    index_t width;
+    index_t height;
+  };
+
+  [[nodiscard]] region region_of(index_t tile) const {
+    region found{};
     for (int axis = 0; axis < nest_.rank; ++axis) {
-      corner[axis] = tile % counts_[axis] * span_along(axis);
+      found.corner[axis] = tile % counts_[axis] * span_along(axis);
       tile /= counts_[axis];
     }
-    const index_t width = smaller(width_, nest_.extents[0] - corner[0]);
-    const index_t height = smaller(height_, nest_.extents[1] - corner[1]);
-    const auto offset_of = [&](const operand& of) {
-      index_t offset = 0;
-      for (int axis = 0; axis < nest_.rank; ++axis) {
-        offset += corner[axis] * of.strides[axis];
-      }
-      return offset;
-    };
+    found.width = smaller(width_, nest_.extents[0] - found.corner[0]);
+    found.height = smaller(height_, nest_.extents[1] - found.corner[1]);
+    return found;
+  }
 
-    // Calls `visit` with each operand and where its tile lies.
-    const auto for_each_place = [&](const auto& visit) {
-      line* unused = staging;
-      for (const operand& each : nest_.operands) {
-        if (is_staged(each)) {
-          const index_t size = staged_size(each);
-          visit(each, strided_tile{reinterpret_cast<std::byte*>(unused), size, size * width});
-          unused += lines_for(size * width * height);
-        } else {
-          visit(each, each.is_accessed() ? tile_of(each, offset_of(each)) : strided_tile{});
-        }
-      }
-    };
+  [[nodiscard]] index_t offset_of(const operand& of, const region& tile) const {
+    index_t offset = 0;
+    for (int axis = 0; axis < nest_.rank; ++axis) {
+      offset += tile.corner[axis] * of.strides[axis];
+    }
+    return offset;
+  }
 
+  // Where the loop finds an operand's tile. One that is staged takes lines from `unused`.
+  strided_tile place_of(const operand& of, const region& tile, line*& unused) const {
+    if (!is_staged(of)) {
+      return of.is_accessed() ? tile_of(of, offset_of(of, tile)) : strided_tile{};
+    }
+    const index_t size = staged_size(of);
+    const strided_tile place{reinterpret_cast<std::byte*>(unused), size, size * tile.width};
+    unused += lines_for(place.down * tile.height);
+    return place;
+  }
+
+  void run_tile(const region& tile, line* staging, row_loop loop, const void* evaluator,
+                std::byte** rows) const {
+    line* unused = staging;
     std::byte** row = rows;
-    for_each_place([&](const operand& each, strided_tile place) {
+    for (const operand& each : nest_.operands) {
+      const strided_tile place = place_of(each, tile, unused);
       if (each.use == role::read && is_staged(each)) {
-        gather(place, each, offset_of(each), width, height);
+        gather(place, each, offset_of(each, tile), tile.width, tile.height);
       }
       *row++ = place.data;
-    });
+    }
 
-    const bool joined = joins_rows_ && width == nest_.extents[0];
-    loop(evaluator, nest_.operands.first, rows, static_cast<int>(joined ? width * height : width));
-    for (index_t y = 1; y < height && !joined; ++y) {
+    const bool joined = joins_rows_ && tile.width == nest_.extents[0];
+    const auto count = static_cast<int>(joined ? tile.width * tile.height : tile.width);
+    loop(evaluator, nest_.operands.first, rows, count);
+    for (index_t y = 1; y < tile.height && !joined; ++y) {
       row = rows;
       for (const operand& each : nest_.operands) {
         const index_t pitch = each.is_accessed() ? each.strides[1] * each.size : 0;
-        *row++ += is_staged(each) ? staged_size(each) * width : pitch;
+        *row++ += is_staged(each) ? staged_size(each) * tile.width : pitch;
       }
-      loop(evaluator, nest_.operands.first, rows, static_cast<int>(width));
+      loop(evaluator, nest_.operands.first, rows, count);
     }
 
-    for_each_place([&](const operand& each, strided_tile place) {
+    unused = staging;
+    for (const operand& each : nest_.operands) {
+      const strided_tile place = place_of(each, tile, unused);
       if (each.use == role::written && is_staged(each)) {
-        copy_tile(tile_of(each, offset_of(each)), place, width, height, each.size);
+        copy_tile(tile_of(each, offset_of(each, tile)), place, tile.width, tile.height, each.size);
       }
-    });
+    }
   }
 
   const loop_nest& nest_;

@@ -1,0 +1,46 @@
+// Chooses how the device holds whole rows in registers. The constants were measured on an H100.
+#pragma once
+
+#include <lazuli/plan/fold_schedule.hpp>
+
+namespace lazuli::detail {
+
+inline constexpr int max_block_threads = 1024;
+
+// A statement this small lives in the cache, where the order of its reads matters little.
+inline constexpr index_t cached_elements = index_t{1} << 20;
+
+// The least that a warp must read of each row to waste no bandwidth.
+inline constexpr index_t sector_bytes = 32;
+
+// Every thread holds one tile from first to last. Returns false if the rows are too long for that.
+inline bool tile_whole_rows(const fold_nest& nest, const fold_shape* square, fold_shape wide,
+                            fold_tiling& how) {
+  const bool cached = nest.size() <= cached_elements;
+  bool fits = false;
+  if (square != nullptr && nest.rows() > 1) {
+    how = tile_with(nest, *square);
+    if (nest.rows_are_tight()) {
+      // Wide tiles have less to merge, but a few threads that take many steps each do not coalesce.
+      const int values = wide.lanes * wide.runs;
+      const index_t tiles = larger(values / 4, 4) * values / square->lanes;
+      fits = fit_group(nest, how, static_cast<int>(smaller(tiles, small_block / 2)));
+    } else {
+      const int room = block_bits - bits_for(divide_up(nest.length(), square->lanes));
+      lay_across(nest, how, static_cast<int>(smaller(larger(room, 0), warp_bits)));
+      const index_t across = index_t{square->runs} << how.low_bits;
+      fits = bits_for(how.span) + how.low_bits <= block_bits &&
+             (cached || how.low_bits < room || across * nest.guide().size >= sector_bytes);
+      how.group = fits ? 1 << bits_for(how.span) : 1;
+    }
+  }
+  if (!fits) {
+    how = tile_with(nest, wide);
+    fits = (cached || nest.rows_are_tight()) && fit_group(nest, how, max_block_threads);
+  }
+  how.method = "kernel of whole rows";
+  how.reason = "every reduction takes the same rows, and a row fits in the registers of a block";
+  return fits;
+}
+
+} // namespace lazuli::detail
