@@ -15,7 +15,7 @@ auto loaded(const std::string& name) {
 
 LAZULI_TEST("histograms agree with NumPy, on the very edges too") {
   const auto points = loaded<float, 2, Space>("points");
-  for (const int bins : {1, 10, 1000}) {
+  for (const int bins : {1, 10, 1000, 20000}) {
     CHECK(lz::to_vector(histogram(points, bins, -0.3, 0.7)) ==
           lz::to_vector(loaded<index_t, 1, lz::host>(std::to_string(bins))));
   }

@@ -116,7 +116,7 @@ def write_histograms(folder):
     values = [edges, np.nextafter(edges, -1), np.nextafter(edges, 1), rng.normal(size=5000)]
     points = np.concatenate([*values, [np.nan, np.inf, -np.inf]], dtype="f4").reshape(-1, 2)
     np.save(folder / "points.npy", points)
-    for bins in (1, 10, 1000):
+    for bins in (1, 10, 1000, 20000):
         np.save(folder / f"{bins}.npy", np.histogram(points, bins, (-0.3, 0.7))[0])
     grid = np.histogramdd(points, (10, 4), [(-0.3, 0.7), (0, 1)])[0]
     np.save(folder / "grid.npy", grid.astype("i8"))

@@ -22,9 +22,25 @@ struct fold_nest : loop_nest {
     return stride == 0 ? INT64_MAX : magnitude(stride);
   }
 
+  // The same along the rows. A short inner axis does not count: it cannot occupy a warp.
+  [[nodiscard]] index_t spacing_along() const {
+    return spacing(reduced > 1 && extents[0] < 32 ? 1 : 0);
+  }
+
   // Whether neighbours in memory belong to one row.
   [[nodiscard]] bool rows_are_tight() const {
-    return reduced > 0 && spacing(0) <= spacing(reduced);
+    return reduced > 0 && spacing_along() <= spacing(reduced);
+  }
+
+  // An operand that is as large as the nest, but runs along another axis than the first.
+  [[nodiscard]] const operand* crossing() const {
+    for (const operand& each : sources()) {
+      if (each.is_accessed() && each.in_memory() && size(each) == size() &&
+          tightest_axis(*this, each) != 0) {
+        return &each;
+      }
+    }
+    return nullptr;
   }
 
 private:
@@ -94,6 +110,10 @@ inline fold_nest arrange(const loop_nest& loops, unsigned reduced_axes) {
   sort_axes(nest, 0, nest.reduced);
   sort_axes(nest, nest.reduced, nest.rank);
   merge_like_axes(nest);
+  if (const operand* other = nest.crossing();
+      other != nullptr && tightest_axis(nest, *other) < nest.reduced) {
+    nest.move_axis(tightest_axis(nest, *other), 1);
+  }
   return nest;
 }
 

@@ -53,7 +53,8 @@ constexpr fold_shape wide_tile(element_sizes sizes, int packets) {
 // Lays neighbouring threads across rows that are interleaved in memory.
 inline void lay_across(const fold_nest& nest, fold_tiling& how, int most_bits) {
   index_t cells = 1;
-  for (int axis = nest.reduced; axis < nest.rank && nest.spacing(axis) <= nest.spacing(0); ++axis) {
+  for (int axis = nest.reduced; axis < nest.rank && nest.spacing(axis) <= nest.spacing_along();
+       ++axis) {
     cells *= cells_on(nest, how.across, axis);
   }
   how.low_bits = static_cast<int>(smaller(bits_for(cells), most_bits));
@@ -108,12 +109,9 @@ inline void split_rows(const fold_nest& nest, fold_tiling& how) {
 
 // Long rows, unless a large operand runs across them: that needs tiles of several rows.
 inline bool suits_cub(const fold_nest& nest) {
-  bool suits = nest.rows_are_tight() && nest.length() >= long_row;
-  for (const operand& each : nest.sources()) {
-    const bool large = each.is_accessed() && each.in_memory() && nest.size(each) == nest.size();
-    suits = suits && (!large || tightest_axis(nest, each) < nest.reduced);
-  }
-  return suits || nest.rows() == 1;
+  const operand* other = nest.crossing();
+  return nest.rows() == 1 || (nest.rows_are_tight() && nest.length() >= long_row &&
+                              (other == nullptr || tightest_axis(nest, *other) < nest.reduced));
 }
 
 // One of CUB's blocks takes each row, or each piece of one.

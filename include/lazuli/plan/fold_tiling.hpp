@@ -88,6 +88,14 @@ inline bool packs_along(const operand& of, int axis, int lanes) {
 // Divides axes [first, last) into cells of this many positions, in packets if the guide allows.
 inline direction divide(const fold_nest& nest, int first, int last, int positions, int lanes) {
   direction way{first, last, first, positions, 1, 1};
+  // Threads follow the guide, and their tiles an operand that crosses it.
+  if (const operand* other = nest.crossing(); other != nullptr && first == 0 && last > 1 &&
+                                              positions > 1 && tightest_axis(nest, *other) == 1 &&
+                                              nest.extents[1] >= positions) {
+    way.tile_axis = 1;
+    way.packet = packs_along(*other, 1, lanes) ? lanes : 1;
+    return way;
+  }
   // A tile along a short axis would be mostly empty. Threads then run along it, and tiles along
   // the next.
   const index_t shortest = positions > lanes ? 4 * index_t{positions} : positions;

@@ -9,6 +9,7 @@
 #include <lazuli/backend/cuda/column_scan.hpp>
 #include <lazuli/backend/cuda/cub.hpp>
 #include <lazuli/backend/cuda/elements.hpp>
+#include <lazuli/backend/cuda/row_scan.hpp>
 
 // g++ takes an empty member of CUB's dispatcher for an uninitialised one.
 #pragma GCC diagnostic push
@@ -25,6 +26,11 @@
 #include <type_traits>
 
 namespace lazuli::detail {
+
+// Enough to fill the device with a block for each, or short enough that it does not matter.
+inline bool has_many_rows(const fold_nest& nest) {
+  return nest.rows() >= 128 || nest.length() <= long_row;
+}
 
 // All rows go to CUB as one sequence, in which an item knows whether it starts a row. An exclusive
 // scan is an inclusive one of rows that are moved back a place behind the initial value.
@@ -111,6 +117,13 @@ struct cub_scan {
   static void run(const Scanner& scan, const Access& access, const fold_nest& nest,
                   const setting& where) {
     const wide_divisor length(nest.length());
+    if constexpr (!one_row) {
+      if (has_many_rows(nest)) {
+        detail::scan_whole_rows<item>(read{access, scan, length}, write{access, length},
+                                      op_for(scan), nest.rows(), nest.length());
+        return;
+      }
+    }
     detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
       return cub::DeviceScan::InclusiveScan(workspace, bytes,
                                             detail::reading<item>(read{access, scan, length}),
@@ -152,7 +165,10 @@ private:
   template <class Frame, class Scanner, class Evaluator>
   static void run_cub(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
                       const setting& where) {
-    if (where.report != nullptr) {
+    if (where.report != nullptr && !Frame::one_row && has_many_rows(nest)) {
+      note_kernel(*where.report, "scan of rows", "there are many rows, so a block takes whole ones",
+                  nest);
+    } else if (where.report != nullptr) {
       note_kernel(*where.report, "cub::DeviceScan", "CUB reads the expression in one pass", nest);
     } else {
       cub_scan<Scanner, element_access<Frame, Evaluator>>::run(
