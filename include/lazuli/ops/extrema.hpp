@@ -88,7 +88,7 @@ auto place_of_extreme(const char* operation, E&& e, const Options&... options) {
 }
 
 template <class... E>
-void refuse_two_operands() {
+auto refuse_two_operands() { // deduced, so that this is the first error
   static_assert(never<E...>, "lazuli: max and min reduce one operand along an axis; to compare two "
                              "element by element, use lz::maximum or lz::minimum");
 }
