@@ -42,7 +42,7 @@ __global__ void prices_kernel(float4* call, float4* put, const float4* s, const 
 struct black_scholes {
   using vector = lz::device_array<float>;
   static constexpr lz::shape<1> extents{options};
-  static constexpr double scale = 100;
+  static constexpr double term_size = 100;
 
   vector s = 5 + random<float>(extents, 25), k = 1 + random<float>(extents, 99);
   vector t = 0.25F + random<float>(extents, 10);

@@ -32,7 +32,7 @@ auto items(F item) {
 const float4* packs(const float* first) { return reinterpret_cast<const float4*>(first); }
 
 struct whole_sum : workspace {
-  static constexpr double scale = elements / 2.0;
+  static constexpr double term_size = elements / 2.0;
 
   vector a = random<float>(lz::shape{elements});
   lz::device_array<float, 0> out{lz::shape<0>{}};
@@ -61,7 +61,7 @@ struct error_of_pack {
 };
 
 struct error_estimate : workspace {
-  static constexpr double scale = 16.0 * elements;
+  static constexpr double term_size = 16.0 * elements;
   static constexpr lz::shape<1> extents{elements};
 
   vector x = random<float>(extents), y = random<float>(extents), z = random<float>(extents);
@@ -93,7 +93,7 @@ struct row_start {
 };
 
 struct sum_rows : workspace {
-  static constexpr double scale = side / 2.0;
+  static constexpr double term_size = side / 2.0;
 
   matrix a = random<float>(lz::shape{side, side});
   vector out{lz::shape{side}};
@@ -120,7 +120,7 @@ __global__ void columns_kernel(float4* out, const float4* in, int rows) {
 
 template <int Columns>
 struct sum_columns {
-  static constexpr double scale = elements / 2.0 / Columns;
+  static constexpr double term_size = elements / 2.0 / Columns;
 
   matrix a = random<float>(lz::shape{elements / Columns, Columns});
   vector out{lz::shape<1>{Columns}};
@@ -178,7 +178,7 @@ struct product {
 };
 
 struct cumulative_sum : workspace {
-  static constexpr double scale = elements;
+  static constexpr double term_size = elements;
   static constexpr lz::shape<1> extents{elements};
 
   vector a = random<float>(extents), b = random<float>(extents), out{extents}, products{extents};

@@ -1,6 +1,6 @@
 // A row is one statement written several ways, each a member of a struct that holds the operands
 // and the result `out`: `fused` and `by_hand`, and where they make sense `unfused` (a kernel for
-// each operator) and `with_thrust`.
+// each operator) and `with_thrust`. A `term_size` scales the rounding that its results may show.
 #pragma once
 
 #include "timing.hpp"
@@ -81,8 +81,8 @@ void time_way(benchmark::State& state, void (Row::*way)()) {
   out = 0;
   time_batches(state, 10, [&] { (row.*way)(); });
   double scale = 1;
-  if constexpr (requires { Row::scale; }) {
-    scale = Row::scale;
+  if constexpr (requires { Row::term_size; }) {
+    scale = Row::term_size;
   }
   if (!thrust::equal(thrust::device, out.data(), out.data() + out.size(), expected.data(),
                      within_rounding<typename decltype(out)::value_type>{scale})) {

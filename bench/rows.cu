@@ -61,7 +61,7 @@ __global__ void softmax_kernel(float* out, const float* in) {
 }
 
 struct softmax {
-  static constexpr double scale = 1e-2;
+  static constexpr double term_size = 1e-2;
 
   matrix x = random<float>(lz::shape{height, width}, 8), out{x.shape()};
   matrix column{lz::shape{height, 1}};

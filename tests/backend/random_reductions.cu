@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-using lz::index_t, lz::keepdims;
+using lz::index_t;
 
 namespace {
 

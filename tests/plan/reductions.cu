@@ -13,6 +13,7 @@ namespace {
 
 std::vector<double> waves(index_t count) {
   std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(count));
   for (index_t i = 0; i < count; ++i) {
     values.push_back(static_cast<float>(std::sin(static_cast<double>(i * i % 1009))));
   }

@@ -38,8 +38,8 @@ template <class T>
 inline constexpr bool is_tuple = false;
 
 template <template <class...> class Tuple, class... T>
-  requires(std::tuple_size<Tuple<T...>>::value ==
-           sizeof...(T)) // NOLINT(modernize-type-traits): _v would be an error
+// NOLINTNEXTLINE(modernize-type-traits): for any other type, tuple_size_v is an error
+  requires(std::tuple_size<Tuple<T...>>::value == sizeof...(T))
 inline constexpr bool is_tuple<Tuple<T...>> = true;
 
 template <std::size_t I>
