@@ -28,7 +28,7 @@ endif()
 
 option(LAZULI_TESTS "Build the tests" OFF)
 option(LAZULI_BENCHMARKS "Build the benchmarks" OFF)
-option(LAZULI_SANITIZE "Build only the host tests, under ASan and UBSan" OFF)
+option(LAZULI_SANITIZE "Build only the host tests, under ASan, UBSan and TSan" OFF)
 
 lazuli_enable_cuda()
 include(cmake/dependencies.cmake)

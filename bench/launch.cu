@@ -28,11 +28,13 @@ void launch(benchmark::State& state) {
   const lazuli::device_array<float> b = a + 1;
   const lazuli::device_array<float> x = a + 2;
   lazuli::device_array<float> c(size);
+  float* const out = c.data();
+  const float* const in[] = {a.data(), b.data(), x.data()};
   const auto statement = [&] {
     if constexpr (Fused) {
       c = a * b + sin(x);
     } else {
-      bare_kernel<<<size / 256, 256>>>(c.data(), a.data(), b.data(), x.data(), size);
+      bare_kernel<<<size / 256, 256>>>(out, in[0], in[1], in[2], size);
     }
   };
   bench::time_batches(state, calls, statement);
@@ -42,7 +44,24 @@ void launch(benchmark::State& state) {
   state.counters["heap_allocations"] = static_cast<double>(made);
 }
 
-const bool added = (bench::add_on_device("launch/fused", batches, launch<true>),
+// The time is for one of the statements in a graph.
+void replay(benchmark::State& state) {
+  constexpr int statements = 100;
+  const lazuli::device_array<float> a = lazuli::linspace(0.F, 1.F, size);
+  lazuli::device_array<float> c = a;
+  const auto all = lazuli::graph::capture([&] {
+    for (int i = 0; i < statements; ++i) {
+      c = a * a + sin(c);
+    }
+  });
+  for ([[maybe_unused]] auto batch : state) {
+    state.SetIterationTime(bench::seconds_for(calls / statements, [&] { all.launch(); }) /
+                           statements);
+  }
+}
+
+const bool added = (bench::add_on_device("launch/in_graph", batches, replay),
+                    bench::add_on_device("launch/fused", batches, launch<true>),
                     bench::add_on_device("launch/by_hand", batches, launch<false>), true);
 
 } // namespace

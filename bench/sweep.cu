@@ -5,7 +5,6 @@
 
 #include <lazuli/lazuli.hpp>
 
-#include <chrono>
 #include <set>
 #include <string>
 
@@ -16,19 +15,7 @@ using matrix = lz::device_array<float, 2>;
 using lz::index_t;
 
 constexpr int size_bits = 26;
-
-template <class Statement>
-double seconds_for(const Statement& statement) {
-  constexpr int calls = 10;
-  statement();
-  lz::synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  for (int call = 0; call < calls; ++call) {
-    statement();
-  }
-  lz::synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-}
+constexpr int calls = 10;
 
 // `run(out, x)` resizes `out` the first time.
 template <class Out, class Statement>
@@ -37,9 +24,9 @@ void add_width(const std::string& name, index_t width, Statement run) {
     const matrix x = random<float>(lz::shape{(index_t{1} << size_bits) / width, width}, 8);
     matrix other(x.shape());
     Out out;
-    const double copy = seconds_for([&] { other = lz::copy(x); });
+    const double copy = seconds_for(calls, [&] { other = lz::copy(x); });
     for ([[maybe_unused]] auto batch : state) {
-      const double seconds = seconds_for([&] { run(out, x); });
+      const double seconds = seconds_for(calls, [&] { run(out, x); });
       state.SetIterationTime(seconds);
       state.counters["of_copy"] = static_cast<double>(x.size() + out.size()) / seconds /
                                   (2 * static_cast<double>(x.size()) / copy);

@@ -12,17 +12,28 @@ namespace bench {
 
 // Wall time for one call, from a batch of back-to-back calls between two waits for the device.
 template <class Statement>
+double time_batch(int calls, const Statement& statement) {
+  lazuli::synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  for (int call = 0; call < calls; ++call) {
+    statement();
+  }
+  lazuli::synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+}
+
+// The same after one call to warm up.
+template <class Statement>
+double seconds_for(int calls, const Statement& statement) {
+  statement();
+  return time_batch(calls, statement);
+}
+
+template <class Statement>
 void time_batches(benchmark::State& state, int calls, const Statement& statement) {
   statement();
   for ([[maybe_unused]] auto batch : state) {
-    lazuli::synchronize();
-    const auto start = std::chrono::steady_clock::now();
-    for (int call = 0; call < calls; ++call) {
-      statement();
-    }
-    lazuli::synchronize();
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    state.SetIterationTime(elapsed.count() / calls);
+    state.SetIterationTime(time_batch(calls, statement));
   }
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) {
     state.SkipWithError(cudaGetErrorString(status));

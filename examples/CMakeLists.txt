@@ -1,3 +1,5 @@
-add_executable(lazuli_demo demo.cu)
-target_link_libraries(lazuli_demo PRIVATE lazuli::lazuli lazuli_warnings)
+foreach(example demo double_buffer resize)
+  add_executable(lazuli_${example} ${example}.cu)
+  target_link_libraries(lazuli_${example} PRIVATE lazuli::lazuli lazuli_warnings)
+endforeach()
 add_custom_target(run_demo COMMAND lazuli_demo WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)

@@ -18,6 +18,14 @@ if(LAZULI_SANITIZE)
   target_compile_options(lazuli_tests PRIVATE ${sanitizers})
   target_link_options(lazuli_tests PRIVATE ${sanitizers})
   target_precompile_headers(lazuli_tests PRIVATE support/spaces.hpp)
+
+  # ThreadSanitizer cannot share a program with the others.
+  add_executable(lazuli_thread_tests runtime/history.cpp runtime/memory.cu support/main.cpp)
+  target_include_directories(lazuli_thread_tests PRIVATE .)
+  target_link_libraries(lazuli_thread_tests PRIVATE lazuli::lazuli lazuli_warnings Catch2::Catch2)
+  target_compile_options(lazuli_thread_tests PRIVATE -fsanitize=thread)
+  target_link_options(lazuli_thread_tests PRIVATE -fsanitize=thread)
+  add_test(NAME "threads under ThreadSanitizer" COMMAND lazuli_thread_tests "*thread*,[threads]")
 endif()
 
 find_package(Python 3.10 COMPONENTS Interpreter)
@@ -42,6 +50,10 @@ if(NOT LAZULI_SANITIZE)
   add_subdirectory(compile_errors)
   add_subdirectory(manual)
   add_test(NAME demo COMMAND lazuli_demo WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  foreach(example double_buffer resize)
+    add_test(NAME "the example ${example} (device)" COMMAND lazuli_${example})
+    set_tests_properties("the example ${example} (device)" PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
   if(numpy_status EQUAL 0)
     add_test(NAME "demo on NumPy's files"
              COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_demo.py

@@ -23,4 +23,8 @@
 #include <lazuli/ops/rearrange.hpp>
 #include <lazuli/ops/select.hpp>
 #include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/event.hpp>
+#include <lazuli/runtime/graph.hpp>
+#include <lazuli/runtime/memory.hpp>
+#include <lazuli/runtime/stream.hpp>
 #include <lazuli/runtime/synchronize.hpp>

@@ -64,6 +64,14 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   auto s = sort(d);
 #elif defined(SUM_WITHOUT_NVCC)        // : compile this file with nvcc
   auto s = sum(d).item();
+#elif defined(COPY_WITHOUT_SPACE)      // : write lz::eval<lz::device>
+  auto a = lz::eval(lz::copy(h) + 1);
+#elif defined(PINNED_DEVICE)           // : pinned is for host arrays
+  lz::device_array<int> a(lz::shape{1}, lz::pinned);
+#elif defined(TWO_MEMORIES)            // : choose one of pinned
+  lz::host_array<int> a(lz::shape{1}, lz::pinned, lz::pinned);
+#elif defined(CUDA_ARRAY_ASSIGNED)     // : only a copy can write a CUDA array
+  lz::cuda_array<float>(1) = d;
 #elif defined(DEVICE_HOST_OPERATOR)    // : calling a __host__ function
   auto s = lz::reduce(d, host_only{}, 0).item();
 #elif defined(DEVICE_HOST_FUNCTION)    // : calling a __host__ function

@@ -1,48 +1,13 @@
-#include "support/layouts.hpp"
 #include "support/spaces.hpp"
 
 #include <array>
 #include <complex>
-#include <numeric>
+#include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
-using lz::shape;
-
-namespace {
-
-template <class To, class From>
-void check_random_copies(unsigned seed) {
-  constexpr lz::index_t capacity = 2000;
-  test::dice roll(seed);
-  std::vector<int> values(capacity);
-  std::iota(values.begin(), values.end(), 1);
-  const lz::array<int, 1, From> source = lz::copy(values);
-  for (int trial = 0; trial < 300; ++trial) {
-    const auto extents = test::random_shape<2>(roll, 400);
-    const auto to = test::random_layout(roll, extents, capacity, false);
-    const auto from = test::random_layout(roll, extents, capacity, true);
-    std::vector<int> expected(capacity);
-    lz::array<int, 1, To> target = lz::copy(expected);
-    const auto written = test::offsets(to);
-    const auto read = test::offsets(from);
-    for (std::size_t i = 0; i < written.size(); ++i) {
-      expected[written[i]] = values[read[i]];
-    }
-    lz::copy(lz::wrap<To>(target.data() + to.offset, extents, to.strides),
-             lz::wrap<From>(source.data() + from.offset, extents, from.strides));
-    const bool same = lz::to_vector(target) == expected;
-    REQUIRE(same);
-  }
-}
-
-} // namespace
-
-LAZULI_TEST("copies between random layouts") {
-  check_random_copies<Space, lz::host>(1);
-  check_random_copies<lz::host, Space>(2);
-  check_random_copies<Space, Space>(3);
-}
+using lz::_, lz::shape, lz::slice;
 
 LAZULI_TEST("containers copy in and out, in C order") {
   std::vector<int> values{1, 2, 3, 4, 5, 6};
@@ -85,7 +50,122 @@ LAZULI_TEST("copies convert and broadcast as assignment does") {
   STATIC_CHECK(test::holds<decltype(lz::to_host(in)), lz::complex<float>>);
 }
 
+LAZULI_TEST("the interior of a field with halos is one statement each way") {
+  const slice inner(1, -1);
+  lz::array<int, 2, Space> plane = lz::zeros<int>(4, 4);
+  plane(inner, inner) = lz::copy(std::vector{1, 2, 3, 4});
+  LAZULI_CHECK_VALUES(plane, int, 0, 0, 0, 0, 0, 1, 2, 0, 0, 3, 4, 0, 0, 0, 0, 0);
+  LAZULI_CHECK_VALUES(to_host(plane(inner, inner)), int, 1, 2, 3, 4);
+
+  const lz::host_array<int, 3> here = reshape(lz::arange<int>(64), 4, 4, 4);
+  lz::array<int, 3, Space> field = lz::zeros<int>(4, 4, 4);
+  field(inner, inner, inner) = lz::copy(here(inner, inner, inner));
+  CHECK(sum(field).item() == 252);
+  lz::host_array<int, 3> back = lz::zeros<int>(4, 4, 4);
+  back(inner, inner, inner) = lz::copy(field(inner, inner, inner));
+  LAZULI_CHECK_VALUES(back(inner, inner, inner), int, 21, 22, 25, 26, 37, 38, 41, 42);
+  CHECK(sum(back).item() == 252);
+}
+
+LAZULI_TEST("a range of columns is extracted and inserted") {
+  lz::array<int, 2, Space> m{{1, 2, 3, 4}, {5, 6, 7, 8}};
+  const lz::host_array<int, 2> middle = lz::copy(m(_, slice(1, 3)));
+  LAZULI_CHECK_VALUES(middle, int, 2, 3, 6, 7);
+  m(_, slice(2, _)) = lz::copy(middle);
+  LAZULI_CHECK_VALUES(m, int, 1, 2, 2, 3, 5, 6, 6, 7);
+}
+
+LAZULI_TEST("a tensor splits along a middle axis") {
+  const lz::host_array<int, 3> whole = reshape(lz::arange<int>(12), 2, 3, 2);
+  lz::array<int, 3, Space> front = lz::copy(whole(_, slice(1)));
+  lz::array<int, 3, Space> rest = lz::copy(whole(_, slice(1, _)));
+  LAZULI_CHECK_VALUES(front, int, 0, 1, 6, 7);
+  LAZULI_CHECK_VALUES(rest, int, 2, 3, 4, 5, 8, 9, 10, 11);
+  lz::tie(front, rest) = lz::fuse(lz::copy(whole(_, slice(2))), lz::copy(whole(_, slice(2, _))));
+  LAZULI_CHECK_VALUES(front, int, 0, 1, 2, 3, 6, 7, 8, 9);
+  LAZULI_CHECK_VALUES(rest, int, 4, 5, 10, 11);
+}
+
+LAZULI_TEST("a video plane goes from one pitch to another") {
+  lz::host_array<std::uint8_t> frame = lz::arange(1080 * 2000) % 251;
+  const auto luma = lz::wrap<lz::host>(frame.data(), shape{1080, 1910}, lz::byte_strides{2000, 1});
+  lz::array<std::uint8_t, 2, Space> surface(shape{1080, 1910}, lz::pitched);
+  surface = lz::copy(luma);
+  CHECK(lz::item(surface(1079, 1909)) == (1079 * 2000 + 1909) % 251);
+  CHECK(all(to_host(surface) == luma).item());
+}
+
+LAZULI_TEST("a transposed host matrix uploads, and an array refills with another shape") {
+  const lz::host_array<int, 2> here{{1, 2, 3}, {4, 5, 6}};
+  lz::array<int, 2, Space> m = lz::copy(transpose(here));
+  LAZULI_CHECK_VALUES(m, int, 1, 4, 2, 5, 3, 6);
+  const auto old = m(0);
+  m = lz::copy(here);
+  CHECK(m.shape() == shape{2, 3});
+  LAZULI_CHECK_VALUES(m, int, 1, 2, 3, 4, 5, 6);
+  LAZULI_CHECK_VALUES(old, int, 1, 4);
+}
+
+LAZULI_TEST("a copy may stand inside an expression, and take one") {
+  const lz::host_array<int, 2> here{{1, 2}, {3, 4}};
+  lz::array<int, 2, Space> a{{10, 20}, {30, 40}};
+  LAZULI_CHECK_VALUES(a + lz::copy(here), int, 11, 22, 33, 44);
+  LAZULI_CHECK_VALUES(here + lz::copy(a + lz::copy(here * 2)), int, 13, 26, 39, 52);
+  LAZULI_CHECK_VALUES((a + lz::copy(std::vector{1, 2}))(_, 1), int, 22, 42);
+  LAZULI_CHECK_VALUES(here - transpose(lz::copy(flip(a, 0))), int, -29, -8, -37, -16);
+  CHECK(sum(a * lz::copy(here)).item() == 300);
+  LAZULI_CHECK_VALUES(cumsum(a - lz::copy(here)), std::int64_t, 9, 27, 54, 90);
+  LAZULI_CHECK_VALUES(extract(lz::copy(here) > 2, a), int, 30, 40);
+  a += lz::copy(transpose(a));
+  LAZULI_CHECK_VALUES(a, int, 20, 50, 50, 80);
+
+  const auto stale = sum(here + lz::copy(a));
+  a = 0;
+  LAZULI_CHECK_THROWS(stale.item(), lz::value_error, "stale");
+}
+
+LAZULI_TEST("a copy obeys the rules of assignment") {
+  lz::array<int, 1, Space> a{1, 2, 3, 4};
+  a(slice(1, _)) = lz::copy(a(slice(_, -1)));
+  LAZULI_CHECK_VALUES(a, int, 1, 1, 2, 3);
+  const auto repeated = lz::wrap<Space>(a.data(), shape{2, 2}, lz::strides{0, 1});
+  LAZULI_CHECK_THROWS(repeated = lz::copy(std::vector{5, 6, 7, 8}), lz::value_error, "overlap");
+  LAZULI_CHECK_VALUES(a, int, 1, 1, 2, 3);
+  int out[2] = {};
+  LAZULI_CHECK_THROWS(lz::wrap<lz::host>(out, shape{2, 2}, lz::strides{0, 1}) =
+                          lz::copy(reshape(a + 1, 2, 2)),
+                      lz::value_error, "overlap");
+}
+
 #ifdef __CUDACC__
+TEST_CASE("explain names the route of a copy (device)", "[device]") {
+  test::need_gpu();
+  const lz::host_array<float, 3> here(shape{40, 50, 300}, lz::pinned);
+  lz::device_array<float, 3> there(here.shape());
+  const auto route = [&](const auto&... part) {
+    std::string methods;
+    for (const auto& step : explain(there(part...), lz::copy(here(part...))).steps) {
+      methods.append(step.method.substr(0, step.method.find(' '))).append(" ");
+    }
+    return methods;
+  };
+  const slice inner(1, -1);
+  CHECK(route(inner) == "cudaMemcpyAsync ");
+  CHECK(route(_, inner) == "cudaMemcpy2DAsync ");
+  CHECK(route(inner, inner, inner) == "cudaMemcpy3DAsync ");
+  CHECK(route(_, _, slice(64)) == "cudaMemcpy2DAsync ");
+  const lz::plan packing = explain(flip(there), lz::copy(here));
+  CHECK(packing.steps.at(1).method == "cudaMemcpyAsync");
+  CHECK(packing.kernels == 1);
+  CHECK(route(_, _, 0) == "kernel ");
+
+  // Only the part that is used crosses, and only once.
+  const auto arrived = lz::copy(here)(0);
+  const lz::plan twice = explain(there(0), arrived * arrived);
+  CHECK(twice.copies == 1);
+  CHECK(twice.steps.at(0).bytes == 50 * 300 * 4);
+}
+
 TEST_CASE("a contiguous copy is one memcpy (device)", "[device]") {
   test::need_gpu();
   const lz::host_array<int, 2> here{{1, 2}, {3, 4}};

@@ -1,6 +1,6 @@
 // Device arrays in a file that nvcc does not compile. It is linked with files that nvcc does, and
 // that use the same types.
-#include "support/spaces.hpp"
+#include "support/copies.hpp"
 
 #include <vector>
 
@@ -19,5 +19,32 @@ TEST_CASE("plain C++ allocates, copies and passes device arrays (device)", "[dev
   lz::device_array<int, 2> columns(lz::shape{2, 3}, lz::order::f);
   columns = lz::copy(values);
   LAZULI_CHECK_VALUES(columns, int, 1, 2, 3, 4, 5, 6);
-  LAZULI_CHECK_THROWS(b(lz::_, 0) = lz::copy(std::vector{7, 8, 9}), lz::value_error, "nvcc");
+  b(lz::_, 0) = lz::copy(std::vector{7, 8, 9});
+  b = flip(b, 0);
+  LAZULI_CHECK_VALUES(b, int, 9, 6, 8, 5, 7, 4);
+  LAZULI_CHECK_VALUES(values(0) + lz::copy(b(lz::_, 1)), int, 7, 7, 7);
+  LAZULI_CHECK_VALUES((lz::host_array<double, 2>(lz::copy(a))), double, 1, 2, 3, 4, 5, 6);
+  lz::device_array<int, 2> odd(2, 5);
+  LAZULI_CHECK_THROWS(odd(lz::_, lz::slice(0, 4, 2)) = lz::copy(lz::ones<int>(1)), lz::value_error,
+                      "nvcc");
+}
+
+TEST_CASE("plain C++ copies random layouts, or says that it needs nvcc (device)", "[device]") {
+  test::need_gpu();
+  const auto try_copy = [](const auto& to, const auto& from) {
+    try {
+      to = lz::copy(from);
+    } catch (const lz::value_error& refusal) {
+      CHECK_THAT(refusal.what(), Catch::Matchers::ContainsSubstring("nvcc"));
+      return false;
+    }
+    return true;
+  };
+  const lz::device_array<int> there;
+  const test::trials some{1, 300, 8000};
+  for (const auto& here : {lz::host_array<int>(1), lz::host_array<int>(lz::shape{1}, lz::pinned)}) {
+    CHECK(test::check_random_copies<3>(some, here, there, try_copy) == some.count);
+    CHECK(test::check_random_copies<3>(some, there, here, try_copy) > some.count / 2);
+  }
+  CHECK(test::check_random_copies<3>(some, there, there, try_copy) > some.count / 2);
 }

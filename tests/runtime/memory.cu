@@ -1,6 +1,6 @@
-#include "support/spaces.hpp"
+#include "support/stall.hpp"
 
-#include <cstdint>
+#include <cstddef>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -42,23 +42,6 @@ LAZULI_TEST("threads run statements on one source at once") {
 }
 
 #ifdef __CUDACC__
-namespace {
-
-// Runs until the host lets it go.
-__global__ void wait_for(const volatile int* flag) {
-  while (*flag == 0) {
-  }
-}
-
-std::uint64_t reserved_bytes() {
-  std::uint64_t bytes = 0;
-  REQUIRE(cudaMemPoolGetAttribute(lz::detail::pool_of(0), cudaMemPoolAttrReservedMemCurrent,
-                                  &bytes) == cudaSuccess);
-  return bytes;
-}
-
-} // namespace
-
 TEST_CASE("an array may live at namespace scope (device)", "[device]") {
   test::need_gpu();
   at_namespace_scope = lz::device_array<float>{1, 2};
@@ -72,29 +55,26 @@ TEST_CASE("the pool keeps its memory across synchronisation (device)", "[device]
     lz::synchronize();
   };
   allocate_and_free();
-  const std::uint64_t warm = reserved_bytes();
+  const std::size_t warm = lz::memory_info().reserved;
   CHECK(warm >= 1 << 26);
   allocate_and_free();
-  CHECK(reserved_bytes() == warm);
+  CHECK(lz::memory_info().reserved == warm);
 }
 
 TEST_CASE("a wrap's owner outlives the work queued on it (device)", "[device][waits_on_host]") {
   test::need_gpu();
-  int* flag = nullptr;
-  REQUIRE(cudaMallocHost(&flag, sizeof(int)) == cudaSuccess);
-  *flag = 0;
+  const test::gate gate;
   auto owner = std::make_shared<lz::device_array<float>>(4);
   const std::weak_ptr<void> watch = owner;
   {
     const auto wrapped = lz::wrap<lz::device>(owner->data(), lz::shape{4}, owner);
     owner.reset();
-    wait_for<<<1, 1, 0, lz::current_stream()>>>(flag);
+    gate.block();
   }
   CHECK_FALSE(watch.expired());
-  *flag = 1;
+  gate.open();
   lz::synchronize();
   CHECK(watch.expired());
-  CHECK(cudaFreeHost(flag) == cudaSuccess);
 }
 
 TEST_CASE("host memory cannot be wrapped for the device (device)", "[device]") {

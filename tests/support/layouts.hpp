@@ -106,4 +106,17 @@ std::vector<std::size_t> offsets(const lazuli::detail::layout<Rank>& of) {
   return {all.begin(), all.end()};
 }
 
+// Zeros, but for the elements that a copy between the two layouts writes.
+template <class T, int Rank>
+std::vector<T> copied(const std::vector<T>& source, const lazuli::detail::layout<Rank>& from,
+                      const lazuli::detail::layout<Rank>& to) {
+  std::vector<T> result(source.size());
+  const auto read = offsets(from);
+  auto next = read.begin();
+  for (const std::size_t written : offsets(to)) {
+    result[written] = source[*next++];
+  }
+  return result;
+}
+
 } // namespace test

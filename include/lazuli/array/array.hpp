@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/literal.hpp>
 #include <lazuli/array/right_side.hpp>
+#include <lazuli/array/storage.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/base/config.hpp>
@@ -29,11 +30,13 @@ public:
   /// An array with no storage, which takes the shape of what is first assigned to it.
   array() = default;
 
-  /// Uninitialised elements, on the current device if they are on one.
-  explicit array(const lazuli::shape<Rank>& extents, order ordering = order::c)
-      : array::strided(detail::allocate_leaf<T, Space>(detail::dense_layout(extents, ordering),
-                                                       detail::no_device)),
-        order_(ordering) {}
+  /// Uninitialised elements, on the current device if they are on one. The options hold for the
+  /// array's copies too, and for any storage that it is given later.
+  template <array_option... Options>
+  explicit array(const lazuli::shape<Rank>& extents, Options&&... options)
+      : options_(detail::storage_options<Space>::of(std::forward<Options>(options)...)) {
+    this->node_ = options_.template make<T>(extents, detail::no_device);
+  }
 
   template <integer... Extents>
     requires(sizeof...(Extents) == Rank && Rank > 0)
@@ -51,21 +54,22 @@ public:
   }
 
   /// Evaluates an expression, or copies a view, into new storage.
-  template <array_source E>
+  template <array_like E>
     requires(detail::rank_of<E> == Rank)
   LAZULI_PER_COMPILER array(const E& source) {
     take(source);
   }
 
-  array(const array& other) : array::strided(), order_(other.order_) {
-    const leaf_type& from = other.node_;
-    if (from.storage) {
-      this->node_ = detail::allocate_leaf<T, Space>(from.layout, from.device_id());
-      if constexpr (std::same_as<Space, host>) {
-        std::memcpy(static_cast<void*>(data()), from.base, static_cast<std::size_t>(from.bytes()));
-      } else {
-        detail::copy_bytes(data(), from.base, from.bytes(), cudaMemcpyDeviceToDevice,
-                           from.device_id(), nullptr);
+  array(const array& other) : array::strided(), options_(other.options_) {
+    if (other.node_.storage) {
+      this->node_ = options_.template make<T>(other.shape(), other.device());
+      const auto to = as_block(this->node_);
+      const auto from = as_block(other.node_);
+      if constexpr (std::same_as<Space, lazuli::device>) {
+        detail::copy_elements(to, from);
+      } else if (from.size() > 0) {
+        std::memcpy(static_cast<void*>(to.base), other.data(),
+                    static_cast<std::size_t>(from.bytes()));
       }
     }
   }
@@ -73,7 +77,7 @@ public:
   /// Views of `other` follow the storage; `other` is left as if default-constructed.
   array(array&& other) noexcept
       : array::strided(std::exchange(other.node_, {})),
-        order_(std::exchange(other.order_, order::c)) {}
+        options_(std::exchange(other.options_, {})) {}
 
   ~array() = default;
 
@@ -95,15 +99,15 @@ public:
   }
 
   /// Takes the storage of `other`, unless that would detach views of an array that keeps its shape,
-  /// or change its order or device. Then it copies.
+  /// or change its options or device, or a graph is being captured. Then it copies.
   // NOLINTNEXTLINE(*-noexcept-move-*, *-exception-escape): the copy can throw
   LAZULI_PER_COMPILER array& operator=(array&& other) {
     const bool fresh = !this->node_.storage;
     const bool watched = this->node_.storage.is_shared() && this->shape() == other.shape();
-    const bool alike = (Rank < 2 || order_ == other.order_) && this->device() == other.device();
-    if (fresh || (alike && !watched)) {
+    const bool alike = options_.is_like(other.options_, Rank) && this->device() == other.device();
+    if (fresh || (alike && !watched && !in_capture())) {
       this->node_ = std::exchange(other.node_, {});
-      order_ = other.order_;
+      options_ = other.options_;
     } else {
       *this = other;
     }
@@ -113,11 +117,13 @@ public:
   /// Exchanges storage; views follow it.
   friend void swap(array& a, array& b) noexcept {
     std::swap(a.node_, b.node_);
-    std::swap(a.order_, b.order_);
+    std::swap(a.options_, b.options_);
   }
 
-  [[nodiscard]] T* data() { return this->node_.base; }
-  [[nodiscard]] const T* data() const { return this->node_.base; }
+  /// The first element. On the device, asking counts as a use on the current stream: a write,
+  /// unless the array is const. On the host it waits for copies that are under way.
+  [[nodiscard]] T* data() { return this->node_.exposed(detail::intent::write); }
+  [[nodiscard]] const T* data() const { return this->node_.exposed(detail::intent::read); }
 
   /// The elements, in a form that a kernel can take by value.
   [[nodiscard]] auto mdspan() { return detail::mdspan_maker<T>::make(data(), this->node_.layout); }
@@ -128,6 +134,16 @@ public:
 private:
   // Takes over a leaf that is dense in C order.
   array(detail::inside /*key*/, leaf_type node) : array::strided(std::move(node)) {}
+
+  static bool in_capture() {
+    return std::same_as<Space, lazuli::device> && detail::capturing != nullptr;
+  }
+
+  // From the first element to the last, with the padding of pitched rows.
+  static detail::leaf<T, 1, Space> as_block(const leaf_type& of) {
+    const index_t count = of.size() == 0 ? 0 : detail::reach_of(of.layout).high + 1;
+    return of.with_layout(detail::dense_layout(lazuli::shape{count}));
+  }
 
   // Whether a right side of this shape needs new storage.
   template <int From>
@@ -141,13 +157,15 @@ private:
     return false;
   }
 
-  // Storage in this array's order, and on its device if it has one. `explain` gets no memory.
+  // Storage with this array's options, and on its device if it has one. `explain` gets no memory.
   [[nodiscard]] leaf_type new_storage(const lazuli::shape<Rank>& extents, int device_id,
                                       const plan* report) const {
-    const auto dense = detail::dense_layout(extents, order_);
-    const int id = this->node_.storage ? this->device() : device_id;
-    return report == nullptr ? detail::allocate_leaf<T, Space>(dense, id)
-                             : leaf_type{{}, nullptr, dense};
+    if (this->node_.storage && report == nullptr && in_capture()) {
+      detail::fail<value_error>({"cannot reallocate an array of shape ", this->shape(), " as ",
+                                 extents, " while a graph is being captured"});
+    }
+    return options_.template make<T>(extents, this->node_.storage ? this->device() : device_id,
+                                     report != nullptr);
   }
 
   // Evaluates into the present storage, or else returns new storage that holds the result.
@@ -157,8 +175,7 @@ private:
     [[maybe_unused]] const bool reallocates = must_reallocate(node.shape());
     if constexpr (detail::rank_of<decltype(node)> == Rank) {
       if (reallocates) {
-        const int id = detail::is_copy<E> ? detail::no_device : detail::device_of(node);
-        leaf_type fresh = new_storage(node.shape(), id, report);
+        leaf_type fresh = new_storage(node.shape(), detail::device_of(node), report);
         detail::write(fresh, source, report);
         return fresh;
       }
@@ -176,7 +193,7 @@ private:
 
   friend detail::inside;
 
-  order order_ = order::c;
+  detail::storage_options<Space> options_;
 };
 
 template <array_like E>

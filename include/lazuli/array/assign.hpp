@@ -36,6 +36,10 @@ constexpr bool check_statement() {
 template <class Space>
 struct deferred;
 
+// Runs the copies within a tree, which may in turn assign. See arrivals.hpp.
+template <class Space>
+class arrivals;
+
 template <class Node>
 inline constexpr bool is_deferred =
     Node::evaluator::facts.reductions + Node::evaluator::facts.scans > 0;
@@ -51,6 +55,10 @@ inline constexpr routine copy_routine{backend<Space>::template run<T, Rank, 2, l
 template <class T, int Rank, class Space, class Node>
 void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report = nullptr) {
   if constexpr (!check_statement<T, Rank, Space, Node>()) {
+  } else if constexpr (has_copies<Node>) {
+    check_broadcast(source.shape(), target.shape());
+    arrivals<Space> copies(common_device(target.device_id(), detail::device_of(source)), report);
+    detail::assign(target, copies.in_place_of(source), report);
   } else if constexpr (is_deferred<Node>) {
     deferred<Space>::assign(target, source, report);
   } else {
@@ -66,10 +74,8 @@ void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report
     statement work{make_nest(target.shape(), {table, next}),
                    {backend<Space>::template run<T, Rank, count, decltype(evaluator)>, &evaluator},
                    copy_routine<T, Rank, Space>,
-                   {allocate<Space>, device_id, report},
-                   target.storage};
-
-    backend<Space>::submit(work);
+                   {allocate<Space>, device_id, report}};
+    submit(work);
   }
 }
 
@@ -81,7 +87,7 @@ leaf<T, Rank, Space> stage(const layout<Rank>& dense, int device_id, plan* repor
     return allocate_leaf<T, Space>(dense, device_id);
   }
   note_temporary(*report, reason, size_of(dense.shape) * index_t{sizeof(T)});
-  return {{}, nullptr, {dense.shape, dense.strides, 0}};
+  return {{}, nullptr, dense};
 }
 
 } // namespace lazuli::detail

@@ -40,6 +40,12 @@ inline constexpr bool is_expression = false;
 template <class Node>
 inline constexpr bool is_expression<expression<Node>> = true;
 
+// The base of CUDA arrays and their regions, whose elements only copies and textures reach.
+struct opaque_elements {};
+
+template <class E>
+concept opaque = std::derived_from<std::remove_cvref_t<E>, opaque_elements>;
+
 } // namespace detail
 
 /// An array or a view.

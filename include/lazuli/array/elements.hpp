@@ -39,11 +39,14 @@ template <class Node, class Use>
 void with_elements(const Node& tree, const Use& use) {
   detail::check_not_stale(tree);
   const setting where{allocate<device>, detail::device_of(tree), nullptr};
-  const auto plain = stager<device>(where.device_id, nullptr).staged<true>(tree);
+  const auto plain =
+      stager<device>(where.device_id, nullptr)
+          .staged<true>(arrivals<device>(where.device_id, nullptr).in_place_of(tree));
   const lowered_rows rows(position<0>{}, plain);
   const fold_nest nest = arrange_in_order(rows.nest, every_axis);
   using evaluator = typename decltype(rows)::evaluator_type;
-  detail::run_in(where, [&] {
+  detail::run_in(where, "lazuli: algorithm", [&] {
+    use_operands(where, rows.nest.operands);
     use(element_access<fold_frame<Node::rank, 0, 0>, evaluator>(nest, single_elements(nest),
                                                                 rows.evaluator),
         where);

@@ -1,7 +1,7 @@
 // Nested braces as the values of an array.
 #pragma once
 
-#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/expr/leaf.hpp>
 
@@ -62,8 +62,7 @@ leaf<T, Rank, Space> leaf_of_literal(const literal<T, Rank>& values) {
     return listed;
   } else {
     auto result = allocate_leaf<T, device>(listed.layout, no_device);
-    copy_bytes(result.base, listed.base, listed.bytes(), cudaMemcpyHostToDevice, result.device_id(),
-               nullptr);
+    detail::copy_elements(result, listed);
     return result;
   }
 }

@@ -61,7 +61,7 @@ void assign_with_reductions(plan* report, const Assignments&... each) {
                  ...)) {
     work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
   }
-  detail::run_in(work.where, [&] { run_reductions(work); });
+  detail::run_in(work.where, "lazuli: reduction", [&] { run_reductions(work); });
 }
 
 } // namespace lazuli::detail

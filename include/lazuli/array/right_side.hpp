@@ -1,6 +1,7 @@
 // The things that can stand right of `=`, each turned into a tree and a way to run it.
 #pragma once
 
+#include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/transfer.hpp>
@@ -12,32 +13,10 @@
 #include <type_traits>
 
 namespace lazuli {
-namespace detail {
 
-// What `copy(source)` returns. A flat source is a container: it fills any shape of its size.
-template <class Node, bool Flat>
-struct [[nodiscard]] copy_node {
-  using value_type = typename Node::value_type;
-  static constexpr int rank = Node::rank;
-  static constexpr bool flat = Flat;
-
-  Node source;
-};
-
-template <class E>
-inline constexpr bool is_copy = false;
-template <class Node, bool Flat>
-inline constexpr bool is_copy<copy_node<Node, Flat>> = true;
-
-} // namespace detail
-
-/// What has a shape to give to an array: an array-like, or the result of `copy(source)`.
-template <class E>
-concept array_source = array_like<E> || detail::is_copy<std::remove_cvref_t<E>>;
-
-/// What can be assigned to an array of T: an array source, a number, or a T.
+/// What can be assigned to an array of T: an array-like, a number, or a T.
 template <class E, class T>
-concept source_of = array_source<E> || number<E> || std::same_as<std::remove_cvref_t<E>, T>;
+concept source_of = array_like<E> || number<E> || std::same_as<std::remove_cvref_t<E>, T>;
 
 namespace detail {
 
@@ -45,8 +24,6 @@ template <class T, class E>
 decltype(auto) tree_of(const E& source) {
   if constexpr (array_like<E>) {
     return detail::node_of(source);
-  } else if constexpr (is_copy<E>) {
-    return (source.source);
   } else if constexpr (check_assignable<T, E>()) {
     return scalar<T>{detail::scalar_as<T>(source)};
   } else {
@@ -69,20 +46,17 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
                                plan* report = nullptr) {
   const auto& node = detail::tree_of<T>(source);
   using node_type = std::remove_cvref_t<decltype(node)>;
-  if constexpr (is_copy<E>) {
-    if constexpr (E::flat && std::same_as<node_type, leaf<T, 1, host>> &&
-                  std::same_as<Space, device> && compiles_kernels) {
-      // The commonest copy of all is spared the compile time of the host back end.
-      detail::upload_block(target, detail::unflatten(node, target.shape()), report);
-    } else if constexpr (E::flat) {
-      detail::transfer(target, detail::unflatten(node, target.shape()), report);
+  if constexpr (is_copy<node_type>) {
+    if constexpr (node_type::flat) {
+      detail::transfer(target, detail::unflatten(node.source, target.shape()),
+                       {report, node.waits});
     } else {
-      detail::transfer(target, node, report);
+      detail::transfer(target, node.source, {report, node.waits});
     }
   } else if constexpr (std::same_as<node_type, leaf<T, Rank, device>> &&
                        std::same_as<Space, device> && !compiles_kernels) {
     common_device(target.device_id(), node.device_id());
-    detail::transfer(target, node, report);
+    detail::transfer(target, node, {report});
   } else {
     detail::assign(target, node, report);
   }

@@ -94,11 +94,10 @@ void run_scan(const leaf<T, Rank, Space>& whole, const Scanner& scan, const Node
     if (hazard) {
       results =
           stage<T, Space>(dense_layout(target.shape()), where.device_id, report, overlap_reason);
-    } else if (report == nullptr) {
-      target.storage.note_write();
     }
     const lowered_rows safe(results, source);
-    detail::run_in(where, [&] {
+    detail::run_in(where, "lazuli: scan", [&] {
+      use_operands(where, safe.nest.operands);
       scan_backend<Space>::template run<Flat, Node::rank>(
           scan, arrange_in_order(safe.nest, scanned), safe.evaluator, where);
     });

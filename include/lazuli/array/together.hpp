@@ -1,6 +1,7 @@
 // Several assignments as one statement: lowers them into one table for the planner.
 #pragma once
 
+#include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/expr/outputs.hpp>
 #include <lazuli/plan/compound.hpp>
@@ -38,17 +39,6 @@ int check_assignments(const Assignments&... each) {
   ((id = common_device(common_device(id, each.target.device_id()), detail::device_of(each.source))),
    ...);
   return id;
-}
-
-// Calls `body` with that device current, unless nothing is to run on one.
-template <class Body>
-void run_in(const setting& where, const Body& body) {
-  if (where.report == nullptr && where.device_id != no_device) {
-    const device_scope scope(where.device_id);
-    body();
-  } else {
-    body();
-  }
 }
 
 template <class Space, class... Assignments>
@@ -96,7 +86,6 @@ private:
     first->use = role::written;
     *next_output_++ = {make_nest(one.target.shape(), {first, first + result::facts.operands}),
                        copy_routine<typename target::value_type, target::rank, Space>,
-                       &one.target.storage,
                        result::bare,
                        result::facts.reductions > 0,
                        output::state::pending,
@@ -122,11 +111,15 @@ void assign_together(plan* report, const Assignments&... each) {
                                   Assignments::target_type::rank, Space,
                                   typename Assignments::node_type>() &&
                   ...)) {
+  } else if constexpr ((has_copies<typename Assignments::node_type> || ...)) {
+    arrivals<Space> copies(detail::check_assignments(each...), report);
+    detail::assign_together<Space>(
+        report, detail::make_assignment(each.target, copies.in_place_of(each.source))...);
   } else if constexpr ((is_deferred<typename Assignments::node_type> || ...)) {
     deferred<Space>::assign_together(report, each...);
   } else {
     lowered<Space, Assignments...> statement(report, each...);
-    detail::run_in(statement.work.where, [&] { run_outputs(statement.work); });
+    detail::run_in(statement.work.where, elementwise_range, [&] { run_outputs(statement.work); });
   }
 }
 

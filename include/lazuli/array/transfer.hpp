@@ -1,174 +1,131 @@
-// `destination = copy(source)`: the one way across spaces. Only dense blocks cross; an assignment
-// on one side or the other does any conversion, broadcasting or rearranging.
+// `destination = copy(source)`: the one way across spaces. What crosses is elements of an array, as
+// they are. An assignment on one side or the other evaluates and converts.
 #pragma once
 
 #include <lazuli/array/assign.hpp>
-#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/backend/cuda/copy.hpp>
 #include <lazuli/base/config.hpp>
+#include <lazuli/expr/copy.hpp>
 #include <lazuli/expr/leaf.hpp>
 #include <lazuli/plan/plan.hpp>
 
 #include <concepts>
-#include <cstdint>
+#include <type_traits>
 
 namespace lazuli::detail {
 
-// Whether one memcpy does the whole statement.
-template <class T, int Rank, class Space, class Node>
-bool is_block_copy(const leaf<T, Rank, Space>& target, const Node& source) {
-  using U = typename Node::value_type;
-  if constexpr (is_leaf<Node> && Node::rank == Rank &&
-                (std::same_as<T, U> ||
-                 (complex_number<T> && std::same_as<compute_t<T>, compute_t<U>>))) {
-    return is_dense(target.layout) && same_steps(target.layout, source.layout);
+// Arrays hold lazuli::complex in place of std::complex.
+template <class T>
+using held_t = std::conditional_t<standard_complex<T>, compute_t<T>, T>;
+
+inline constexpr const char* evaluated_first = "the source is evaluated where it is";
+inline constexpr const char* used_where_it_arrives = "a later step reads the copy";
+
+// One side at least is on a device. Without a kernel, the code is the same for any compiler.
+template <class T, int Rank, class To, class U, int FromRank, class From>
+void copy_elements(const leaf<T, Rank, To>& target, const leaf<U, FromRank, From>& source,
+                   const copy_mode& mode = {}, const routine& kernel = {}) {
+  operand ends[2];
+  operand* next = ends;
+  target.lower(next);
+  source.lower(next);
+  copier::run({make_nest(target.shape(), {ends, next}),
+               {std::same_as<To, device>, target.device_id()},
+               {std::same_as<From, device>, source.device_id()},
+               kernel,
+               mode});
+}
+
+template <class T, int Rank>
+LAZULI_PER_COMPILER constexpr routine copy_kernel() {
+  if constexpr (compiles_kernels) {
+    return copy_routine<held_t<T>, Rank, device>;
   } else {
-    return false;
+    return {};
   }
-}
-
-// Fills a dense destination with one memcpy.
-template <class T, int Rank, class Space>
-void copy_block(const leaf<T, Rank, Space>& target, const void* from, cudaMemcpyKind direction,
-                int device_id, plan* report) {
-  if (report == nullptr && target.size() > 0) {
-    target.storage.note_write();
-  }
-  copy_bytes(target.data(), from, target.bytes(), direction, device_id, report);
-}
-
-// Uploads a dense block of the destination's own type.
-template <class T, int Rank, int From>
-LAZULI_PER_COMPILER void upload_block(const leaf<T, Rank, device>& target,
-                                      const leaf<T, From, host>& block, plan* report) {
-  if (target.size() == 0 || is_block_copy(target, block)) {
-    detail::copy_block(target, block.data(), cudaMemcpyHostToDevice, target.device_id(), report);
-  } else if constexpr (compiles_kernels) {
-    const auto arrived = stage<T, device>(block.layout, target.device_id(), report,
-                                          "the two sides are not laid out alike");
-    detail::copy_block(arrived, block.data(), cudaMemcpyHostToDevice, target.device_id(), report);
-    detail::assign(target, arrived, report);
-  } else {
-    fail<value_error>({"copying into a device view of shape ", target.shape(), " with strides ",
-                       target.layout.strides, " needs a kernel; compile this file with nvcc"});
-  }
-}
-
-template <class T, int Rank, class Node>
-LAZULI_PER_COMPILER void upload(const leaf<T, Rank, device>& target, const Node& source,
-                                plan* report) {
-  if constexpr (is_leaf<Node>) {
-    if (is_block_copy(target, source)) {
-      detail::copy_block(target, source.data(), cudaMemcpyHostToDevice, target.device_id(), report);
-      return;
-    }
-    if constexpr (std::same_as<T, typename Node::value_type> && compiles_kernels) {
-      if (is_dense(source.layout)) {
-        detail::upload_block(target, source, report);
-        return;
-      }
-    }
-  }
-  const auto packed =
-      stage<T, host>(is_dense(target.layout) ? target.layout : dense_layout(target.shape()),
-                     no_device, report, "the source is first laid out as one block");
-  detail::assign(packed, source, report);
-  detail::upload_block(target, packed, report);
-}
-
-// The values of a device tree in new host memory.
-template <class Node>
-LAZULI_PER_COMPILER auto fetch(const Node& source, plan* report) {
-  using T = typename Node::value_type;
-  const int device_id = detail::device_of(source);
-  const auto receive = [&](const auto& dense, const T* from) {
-    auto arrived = stage<T, host>(dense, no_device, report, "the two sides are not laid out alike");
-    detail::copy_block(arrived, from, cudaMemcpyDeviceToHost, device_id, report);
-    return arrived;
-  };
-  if constexpr (is_leaf<Node>) {
-    if (is_dense(source.layout)) {
-      return receive(source.layout, source.data());
-    }
-  }
-  if constexpr (is_leaf<Node> && !compiles_kernels) {
-    // With no kernel to pack the elements, everything between them comes too.
-    const reach span = reach_of(source.layout);
-    return receive(dense_layout(shape{span.high - span.low + 1}), source.data() + span.low)
-        .with_layout(layout<Node::rank>{source.shape(), source.layout.strides, -span.low});
-  } else {
-    const auto packed = stage<T, device>(dense_layout(source.shape()), device_id, report,
-                                         "the source is first laid out as one block");
-    detail::assign(packed, source, report);
-    return receive(packed.layout, packed.data());
-  }
-}
-
-template <class T, int Rank, class Node>
-LAZULI_PER_COMPILER void download(const leaf<T, Rank, host>& target, const Node& source,
-                                  plan* report) {
-  using U = typename Node::value_type;
-  const int device_id = detail::device_of(source);
-  const auto receive = [&](const U* from) {
-    detail::copy_block(target, from, cudaMemcpyDeviceToHost, device_id, report);
-  };
-  if constexpr (is_leaf<Node>) {
-    if (is_block_copy(target, source)) {
-      receive(source.data());
-      return;
-    }
-  }
-  if constexpr (std::same_as<T, U> && Node::rank == Rank && compiles_kernels) {
-    if (is_dense(target.layout) && source.shape() == target.shape()) {
-      const auto packed = stage<T, device>(target.layout, device_id, report,
-                                           "the source is first laid out as the destination is");
-      detail::assign(packed, source, report);
-      receive(packed.data());
-      return;
-    }
-  }
-  detail::assign(target, detail::fetch(source, report), report);
-}
-
-template <class T, int Rank, class Node>
-LAZULI_PER_COMPILER void copy_between_devices(const leaf<T, Rank, device>& target,
-                                              const Node& source, plan* report) {
-  const int from = detail::device_of(source);
-  if (from == target.device_id() || from == no_device || target.device_id() == no_device) {
-    if constexpr (is_leaf<Node>) {
-      const auto gap = reinterpret_cast<std::intptr_t>(source.data()) -
-                       reinterpret_cast<std::intptr_t>(target.data());
-      if (is_block_copy(target, source) && magnitude(gap) >= target.bytes()) {
-        detail::copy_block(target, source.data(), cudaMemcpyDeviceToDevice, from, report);
-        return;
-      }
-    }
-    if constexpr (compiles_kernels) {
-      detail::assign(target, source, report);
-      return;
-    }
-  }
-  detail::upload(target, detail::fetch(source, report), report);
 }
 
 template <class T, int Rank, class Space, class Node>
 LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node& source,
-                                  plan* report = nullptr) {
-  static_assert(Node::rank <= Rank,
-                "lazuli: the right side has a higher rank than the destination");
-  if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {
-    check_broadcast(source.shape(), target.shape());
-    if (target.size() == 0) {
+                                  const copy_mode& mode = {});
+
+// The values of a tree in new storage. Those of an array keep its order and its broadcasting.
+template <class Space, class Node>
+LAZULI_PER_COMPILER auto bring(const Node& source, int device_id, const copy_mode& mode) {
+  using T = held_t<typename Node::value_type>;
+  if constexpr (is_leaf<Node>) {
+    auto distinct = source.layout;
+    const auto packed = packed_like(distinct);
+    distinct.shape = packed.shape;
+    const auto arrived = stage<T, Space>(packed, device_id, mode.report, used_where_it_arrives);
+    detail::transfer(arrived, source.with_layout(distinct), mode);
+    return arrived.with_layout(broadcast_layout(packed, source.shape()));
+  } else {
+    const auto arrived = stage<T, Space>(dense_layout(source.shape()), device_id, mode.report,
+                                         used_where_it_arrives);
+    detail::transfer(arrived, source, mode);
+    return arrived;
+  }
+}
+
+// Evaluates a device tree in the type and order of a destination, which may be elsewhere.
+template <class T, int Rank, class Space, class Node>
+LAZULI_PER_COMPILER void send(const leaf<T, Rank, Space>& target, const Node& source,
+                              const copy_mode& mode) {
+  const int from = detail::device_of(source);
+  if constexpr (std::same_as<Space, device>) {
+    if (from == target.device_id() || from == no_device || target.device_id() == no_device) {
+      detail::assign(target, source, mode.report);
       return;
     }
-    constexpr bool from_device = std::same_as<typename Node::space, device>;
-    if constexpr (std::same_as<Space, host> && from_device) {
-      detail::download(target, source, report);
-    } else if constexpr (std::same_as<Space, host>) {
-      detail::assign(target, source, report);
-    } else if constexpr (from_device) {
-      detail::copy_between_devices(target, source, report);
-    } else {
-      detail::upload(target, source, report);
+  }
+  operand written[1];
+  operand* next = written;
+  target.lower(next);
+  check_destination_of(make_nest(target.shape(), {written, next}));
+  const auto values =
+      stage<held_t<T>, device>(packed_like(target.layout), from, mode.report, evaluated_first);
+  detail::assign(values, source, mode.report);
+  detail::transfer(target, values, mode);
+}
+
+template <class T, int Rank, class Space, class Node>
+LAZULI_PER_COMPILER void transfer_checked(const leaf<T, Rank, Space>& target, const Node& source,
+                                          const copy_mode& mode) {
+  using U = typename Node::value_type;
+  constexpr bool from_device = std::same_as<typename Node::space, device>;
+  constexpr bool same_bits = std::same_as<held_t<T>, held_t<U>>;
+  if constexpr (requires { source.copy_to(target, mode); }) { // a CUDA array
+    source.copy_to(target, mode);
+  } else if constexpr (std::same_as<Space, host> && !from_device) {
+    detail::assign(target, source, mode.report);
+  } else if constexpr (is_leaf<Node> && same_bits) {
+    detail::copy_elements(target, source, mode, copy_kernel<T, Rank>());
+  } else if constexpr (from_device && (compiles_kernels || !is_leaf<Node>)) {
+    detail::send(target, source, mode);
+  } else if constexpr (from_device) {
+    detail::transfer(target, detail::bring<host>(source, no_device, mode), mode);
+  } else if constexpr (is_leaf<Node> && compiles_kernels) {
+    detail::assign(target, detail::bring<device>(source, target.device_id(), mode), mode.report);
+  } else {
+    const auto values =
+        stage<T, host>(dense_layout(source.shape()), no_device, mode.report, evaluated_first);
+    detail::assign(values, source, mode.report);
+    detail::transfer(target, values, mode);
+  }
+}
+
+template <class T, int Rank, class Space, class Node>
+LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node& source,
+                                  const copy_mode& mode) {
+  static_assert(Node::rank <= Rank,
+                "lazuli: the right side has a higher rank than the destination");
+  if constexpr (is_copy<Node>) {
+    detail::transfer(target, source.source, mode);
+  } else if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {
+    check_broadcast(source.shape(), target.shape());
+    if (target.size() > 0) {
+      detail::transfer_checked(target, source, mode);
     }
   }
 }

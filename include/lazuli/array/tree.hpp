@@ -1,14 +1,16 @@
 // What arrays, views and expressions have in common.
 #pragma once
 
+#include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/indexing.hpp>
 #include <lazuli/expr/traverse.hpp>
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli::detail {
@@ -16,8 +18,9 @@ namespace lazuli::detail {
 template <class Node>
 constexpr bool check_has_space() {
   constexpr bool has_space = memory_space<typename Node::space>;
-  static_assert(has_space, "lazuli: this expression reads no array, so it could run anywhere; "
-                           "write lz::eval<lz::device>(e) or lz::eval<lz::host>(e)");
+  static_assert(has_space,
+                "lazuli: this expression reads no array in place, so it could run anywhere; "
+                "write lz::eval<lz::device>(e) or lz::eval<lz::host>(e)");
   return has_space;
 }
 
@@ -30,10 +33,9 @@ typename Node::value_type read_item(const Node& node) {
     static_assert(never<Node>, "lazuli: item() needs rank 0; give one index for each axis first");
   } else if constexpr (!check_has_space<Node>()) {
   } else if constexpr (is_leaf<Node> && std::same_as<space, host>) {
-    return *node.data();
+    return *node.exposed(intent::read);
   } else if constexpr (is_leaf<Node>) {
-    copy_bytes(&result.value, node.data(), sizeof(T), cudaMemcpyDeviceToHost, node.device_id(),
-               nullptr);
+    detail::copy_elements(leaf<T, 0, host>{{}, &result.value, {}}, node);
   } else if constexpr (std::same_as<space, host>) {
     detail::assign(leaf<T, 0, host>{{}, &result.value, {}}, node);
   } else {
@@ -44,6 +46,9 @@ typename Node::value_type read_item(const Node& node) {
   return result.value;
 }
 
+template <class Element>
+inline constexpr intent intent_for = std::is_const_v<Element> ? intent::read : intent::write;
+
 // `e(indices...)`.
 template <class E, class... I>
 decltype(auto) subscript(E& e, const I&... indices) {
@@ -51,6 +56,7 @@ decltype(auto) subscript(E& e, const I&... indices) {
   if constexpr (array_or_view<E> && std::same_as<typename node_t<E>::space, host> &&
                 sizeof...(I) == rank_of<E> && (integer<I> && ...)) {
     const index_t offset = detail::offset_at(node.layout, indices...);
+    node.storage->use_on_host(intent_for<element_t<E>>);
     return static_cast<element_t<E>&>(node.base[offset]);
   } else {
     return detail::rewrap<E>(detail::relayout(

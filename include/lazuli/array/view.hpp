@@ -56,8 +56,9 @@ public:
   /// Looks at other elements from now on. None is written.
   void rebind(view other) noexcept { this->node_ = std::move(other.node_); }
 
-  /// The element at index 0 on every axis.
-  [[nodiscard]] T* data() const { return this->node_.data(); }
+  /// The element at index 0 on every axis. On the device, asking counts as a use on the current
+  /// stream: a write, unless T is const. On the host it waits for copies that are under way.
+  [[nodiscard]] T* data() const { return this->node_.exposed(detail::intent_for<T>); }
 
   /// The elements, in a form that a kernel can take by value.
   [[nodiscard]] auto mdspan() const {

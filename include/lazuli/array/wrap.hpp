@@ -4,8 +4,8 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/base/error.hpp>
-#include <lazuli/runtime/buffer.hpp>
 #include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/wrapped.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -49,18 +49,24 @@ bool is_contiguous(const layout<Rank>& of, order ordering = order::c) {
   return size_of(of.shape) == 0 || same_steps(of, dense_layout(of.shape, ordering));
 }
 
-// Whether the elements fill one block upward from the first, with the axes in any order.
+// A layout that fills one block, with its axes in the order and the directions of another's. Where
+// that is broadcast, this has extent 1.
 template <int Rank>
-bool is_dense(const layout<Rank>& of) {
-  index_t filled = 1;
-  for (int pass = 0; pass < Rank; ++pass) {
-    for (int axis = 0; axis < Rank; ++axis) {
-      if (of.shape[axis] > 1 && of.strides[axis] == filled) {
-        filled *= of.shape[axis];
-      }
-    }
+layout<Rank> packed_like(const layout<Rank>& of) {
+  layout<Rank> result{of.shape, {}, 0};
+  for (int axis = 0; axis < Rank; ++axis) {
+    result.shape[axis] = of.strides[axis] == 0 ? smaller(of.shape[axis], 1) : of.shape[axis];
   }
-  return filled == size_of(of.shape);
+  for (int axis = 0; axis < Rank; ++axis) {
+    index_t stride = 1;
+    for (int other = 0; other < Rank; ++other) {
+      const index_t gap = magnitude(of.strides[axis]) - magnitude(of.strides[other]);
+      stride *= gap > 0 || (gap == 0 && other > axis) ? larger(result.shape[other], 1) : 1;
+    }
+    result.strides[axis] = of.strides[axis] < 0 ? -stride : stride;
+    result.offset += of.strides[axis] < 0 ? stride * larger(result.shape[axis] - 1, 0) : 0;
+  }
+  return result;
 }
 
 // The lowest and highest offsets of a layout, counted from its first element.

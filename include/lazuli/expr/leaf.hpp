@@ -10,7 +10,7 @@
 #include <lazuli/base/layout.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/expr/operand.hpp>
-#include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/pool.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -54,13 +54,21 @@ struct leaf {
     return base == nullptr || size() == 0 ? base : base + layout.offset;
   }
 
+  // The first element, once the host may use it, or for a user's kernel on the current stream.
+  [[nodiscard]] T* exposed(intent to) const {
+    if (storage) {
+      storage->expose(to);
+    }
+    return data();
+  }
+
   template <int To>
   [[nodiscard]] leaf<T, To, Space> with_layout(const detail::layout<To>& other) const {
     return {storage, base, other};
   }
 
   evaluator lower(operand*& next) const {
-    add_operand(next, layout, base, sizeof(T), &type_tag<T>);
+    add_operand(next, layout, base, sizeof(T), &type_tag<T>, storage.get());
     return {};
   }
 };
@@ -71,14 +79,14 @@ inline constexpr bool is_leaf = false;
 template <class T, int Rank, class Space>
 inline constexpr bool is_leaf<leaf<T, Rank, Space>> = true;
 
-// A leaf over new, uninitialised storage. The layout must be dense.
+// A leaf over new, uninitialised storage. The layout's elements must fill one block.
 template <class T, class Space, int Rank>
 leaf<T, Rank, Space> allocate_leaf(const layout<Rank>& dense, int device_id) {
   check_shape(dense.shape, sizeof(T));
   auto storage =
       allocate<Space>(static_cast<std::size_t>(size_of(dense.shape)) * sizeof(T), device_id);
   auto* base = static_cast<T*>(storage->memory());
-  return {std::move(storage), base, {dense.shape, dense.strides, 0}};
+  return {std::move(storage), base, dense};
 }
 
 } // namespace lazuli::detail

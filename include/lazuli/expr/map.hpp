@@ -8,7 +8,6 @@
 #include <lazuli/base/space.hpp>
 #include <lazuli/expr/operand.hpp>
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -33,12 +32,6 @@ struct user_function {
   F function;
   std::uint64_t origin;
 };
-
-// A number that no other call returns.
-inline std::uint64_t next_origin() {
-  static std::atomic<std::uint64_t> count{0};
-  return ++count;
-}
 
 template <class F>
 inline constexpr int cost_of = 1;

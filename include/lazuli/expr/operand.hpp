@@ -5,10 +5,19 @@
 
 #include <lazuli/base/layout.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 namespace lazuli::detail {
+
+class buffer;
+
+// A number that no other call returns.
+inline std::uint64_t next_origin() {
+  static std::atomic<std::uint64_t> count{0};
+  return ++count;
+}
 
 // Its address identifies T.
 template <class T>
@@ -26,12 +35,13 @@ struct element_sizes {
 
 // What the type of an evaluator tells about its tree.
 struct tree_facts {
-  element_sizes sizes;
+  element_sizes sizes{};
   int operands = 0; // how many entries of the table it takes
   int cost = 0;     // a rough count of its operations, always above that of any subtree
   int reductions = 0;
   int depth = 0; // the most reductions that lie one inside another
   int scans = 0;
+  int copies = 0;
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -39,7 +49,8 @@ struct tree_facts {
             a.cost + b.cost,
             a.reductions + b.reductions,
             a.depth < b.depth ? b.depth : a.depth,
-            a.scans + b.scans};
+            a.scans + b.scans,
+            a.copies + b.copies};
   }
 };
 
@@ -67,8 +78,9 @@ struct operand {
   const void* type;          // of an element
   index_t strides[max_rank]; // in elements, last axis first; 0 where the operand is broadcast
   role use;
-  int repeats; // the cost of a subtree that starts here and has just been computed, or 0
-  int nested;  // how many of the next entries belong to a reduction, and so to other loops
+  int repeats;     // the cost of a subtree that starts here and has just been computed, or 0
+  int nested;      // how many of the next entries belong to a reduction, and so to other loops
+  buffer* storage; // null if the memory is borrowed, or is the statement's own
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
   [[nodiscard]] bool is_accessed() const { return use == role::read || use == role::written; }
@@ -86,7 +98,8 @@ struct operand {
 // Writes the next entry of a table. A position has no data, size or type.
 template <int Rank>
 [[gnu::noinline]] void add_operand(operand*& next, const layout<Rank>& of, void* base = nullptr,
-                                   index_t size = 0, const void* type = nullptr) {
+                                   index_t size = 0, const void* type = nullptr,
+                                   buffer* storage = nullptr) {
   // Field by field, because for `= {}` g++ uses a string instruction that is slow to start.
   operand& added = *next++;
   added.data = static_cast<std::byte*>(base);
@@ -96,6 +109,7 @@ template <int Rank>
   added.use = role::read;
   added.repeats = 0;
   added.nested = 0;
+  added.storage = storage;
   for (int inner = 0; inner < max_rank; ++inner) {
     const int axis = Rank - 1 - inner;
     added.strides[inner] = axis < 0 || of.shape[axis] == 1 ? 0 : of.strides[axis];

@@ -43,7 +43,8 @@ struct reduce_evaluator {
   static constexpr tree_facts facts{
       {sizeof(T), sizeof(T)},     own_operands + Child::facts.operands,
       costly + Child::facts.cost, 1 + Child::facts.reductions,
-      1 + Child::facts.depth,     Child::facts.scans};
+      1 + Child::facts.depth,     Child::facts.scans,
+      Child::facts.copies};
 
   Reducer function;
   pack<Child> children;
@@ -86,7 +87,7 @@ template <class Node>
 std::uint64_t version_of(const Node& root) {
   std::uint64_t sum = 0;
   detail::for_each_terminal(root, [&]<class Terminal>(const Terminal& node) {
-    if constexpr (is_leaf<Terminal>) {
+    if constexpr (has_storage<Terminal>) {
       sum += node.storage ? node.storage->version() : 0;
     } else if constexpr (has_source<Terminal>) {
       sum += detail::version_of(node.source);
@@ -119,7 +120,8 @@ struct reduce_node {
 
   template <class U = T, class Other>
   [[nodiscard]] reduce_node<U, Reducer, Other, Reduced, Rank> with_source(Other other) const {
-    return {function, std::move(other), reduced_axes, version, layout};
+    const std::uint64_t as_stale = detail::version_of(other) + version - detail::version_of(source);
+    return {function, std::move(other), reduced_axes, as_stale, layout};
   }
 
   // The dense array of results.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -30,7 +31,7 @@ struct scan_node {
   static constexpr bool flat = Flat;
 
   struct evaluator {
-    static constexpr tree_facts facts{{}, 0, 0, 0, 0, 1};
+    static constexpr tree_facts facts{.scans = 1, .copies = Source::evaluator::facts.copies};
   };
 
   Scanner function;
@@ -45,6 +46,11 @@ struct scan_node {
   [[nodiscard]] scan_node<Scanner, Source, Flat, To>
   with_layout(const detail::layout<To>& other) const {
     return {function, source, axis, origin, other};
+  }
+
+  template <class Other>
+  [[nodiscard]] scan_node<Scanner, Other, Flat, Rank> with_source(Other other) const {
+    return {function, std::move(other), axis, origin, layout};
   }
 
   // The dense array of results.

@@ -1,11 +1,13 @@
 // Walks over a tree. A terminal node has a layout; any other has children. A reduction or a scan is
-// a terminal with a `source`: a tree of another shape, which indexing does not reach.
+// a terminal with a `source`: a tree of another shape, which indexing does not reach. A copy is one
+// too, but has its source's shape in place of a layout.
 #pragma once
 
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/layout.hpp>
 #include <lazuli/base/pack.hpp>
 #include <lazuli/base/space.hpp>
+#include <lazuli/expr/copy.hpp>
 #include <lazuli/expr/leaf.hpp>
 
 #include <concepts>
@@ -15,10 +17,13 @@
 namespace lazuli::detail {
 
 template <class Node>
-concept terminal = requires(const Node& node) { node.layout; };
+concept terminal = is_copy<Node> || requires(const Node& node) { node.layout; };
 
 template <class Node>
 concept has_source = requires(const Node& node) { node.source; };
+
+template <class Node>
+concept has_storage = requires(const Node& node) { node.storage; };
 
 // Calls `visit` on each terminal, from left to right.
 template <class Node, class Visit>
@@ -54,16 +59,28 @@ auto replace_terminals(const Node& node, const Replace& replace,
   }
 }
 
-// Indexes or rearranges a tree, by doing so to each terminal as the root sees it.
+// Changes the layout of each terminal, as a tree of the shape `whole` sees it.
+template <class Node, int Rank, class Change>
+auto relayout(const Node& part, const shape<Rank>& whole, const Change& change) {
+  if constexpr (is_copy<Node>) {
+    return part.with_source(detail::relayout(part.source, whole, change));
+  } else if constexpr (terminal<Node>) {
+    return part.with_layout(change(broadcast_layout(part.layout, whole)));
+  } else {
+    const auto replace = [&](const auto& node) { return detail::relayout(node, whole, change); };
+    return detail::replace_terminals(part, replace, detail::child_indices(part));
+  }
+}
+
+// Indexes or rearranges a tree.
 template <class Node, class Change>
 auto relayout(const Node& root, const Change& change) {
-  if constexpr (terminal<Node>) {
+  if constexpr (is_copy<Node>) {
+    return root.with_source(detail::relayout(root.source, change));
+  } else if constexpr (terminal<Node>) {
     return root.with_layout(change(root.layout));
   } else {
-    const auto replace = [&](const auto& node) {
-      return node.with_layout(change(broadcast_layout(node.layout, root.shape())));
-    };
-    return detail::replace_terminals(root, replace, detail::child_indices(root));
+    return detail::relayout(root, root.shape(), change);
   }
 }
 
@@ -81,9 +98,9 @@ int device_of(const Node& root) {
   int id = no_device;
   if constexpr (std::same_as<typename Node::space, device>) {
     detail::for_each_terminal(root, [&]<class Terminal>(const Terminal& node) {
-      if constexpr (is_leaf<Terminal>) {
+      if constexpr (has_storage<Terminal>) {
         id = common_device(id, node.device_id());
-      } else if constexpr (has_source<Terminal>) {
+      } else if constexpr (has_source<Terminal> && !is_copy<Terminal>) {
         id = common_device(id, detail::device_of(node.source));
       }
     });

@@ -3,7 +3,7 @@
 
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/io/file.hpp>
 #include <lazuli/io/npy_header.hpp>
@@ -56,8 +56,8 @@ void read_npy_data(input_file& file, const npy_decoder<T>& how, const leaf<T, Ra
       how.decode(values, static_cast<const std::byte*>(stored->memory()), count, how.swap_bytes);
     }
     if constexpr (!direct) {
-      copy_bytes(into.base + done, values, count * index_t{sizeof(T)}, cudaMemcpyHostToDevice,
-                 into.device_id(), nullptr);
+      detail::copy_elements(into.with_layout(layout<1>{shape{count}, strides{1}, done}),
+                            leaf<T, 1, host>{{}, values, dense_layout(shape{count})});
     }
   }
 }
@@ -68,7 +68,7 @@ void write_npy(output_file& file, const leaf<T, Rank, host>& values) {
   write_npy_header(file, {(sizeof(T) == 1 ? '|' : native_order) + npy_code<T>(),
                           !is_contiguous(values.layout),
                           {values.shape().begin(), values.shape().end()}});
-  file.write(values.data(), values.bytes());
+  file.write(values.exposed(intent::read), values.bytes());
   file.commit();
 }
 

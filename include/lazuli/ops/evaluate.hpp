@@ -10,19 +10,16 @@
 namespace lazuli {
 
 /// A new array in `Space` with the values of `e`.
-template <memory_space Space, array_source E>
+template <memory_space Space, array_like E>
 [[nodiscard]] LAZULI_PER_COMPILER array<detail::value_t<E>, detail::rank_of<E>, Space>
 eval(const E& e) {
   return e;
 }
 
 /// A new array with the values of `e`, in the space of its operands.
-template <array_source E>
+template <array_like E>
 [[nodiscard]] LAZULI_PER_COMPILER auto eval(const E& e) {
-  if constexpr (detail::is_copy<E>) {
-    static_assert(detail::never<E>, "lazuli: a copy could go anywhere; write "
-                                    "lz::eval<lz::device>(e) or lz::eval<lz::host>(e)");
-  } else if constexpr (detail::check_has_space<detail::node_t<E>>()) {
+  if constexpr (detail::check_has_space<detail::node_t<E>>()) {
     return lazuli::eval<typename detail::node_t<E>::space>(e);
   }
 }
@@ -35,7 +32,7 @@ template <array_like E>
 
 /// A plain value, so that `item(a(i, j))` can be written for either space.
 template <element T>
-  requires(!array_source<T>)
+  requires(!array_like<T>)
 [[nodiscard]] T item(const T& value) {
   return value;
 }

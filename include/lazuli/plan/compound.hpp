@@ -15,7 +15,6 @@ struct output {
 
   loop_nest nest;
   routine copy;
-  const shared_buffer* storage;
   bool bare;    // it is one reduction and nothing more
   bool reduces; // it has a reduction anywhere
   state progress;
@@ -115,14 +114,6 @@ inline bool clobbers_outputs(const compound& work, const output& writer,
   return any;
 }
 
-// For a nest that is not to be simplified yet.
-inline void check_destination_of(loop_nest nest) {
-  operand target = nest.destination();
-  nest.operands = {&target, &target + 1};
-  simplify(nest);
-  check_destination(nest);
-}
-
 [[noreturn]] inline void refuse_shared_destinations(message_part first, message_part second) {
   fail<value_error>({"tie: destinations ", first, " and ", second, " share elements"});
 }
@@ -142,8 +133,8 @@ inline void begin_outputs(const compound& work) {
     }
   }
   for (const output& each : work.outputs) {
-    if (work.where.report == nullptr && each.nest.size() > 0) {
-      each.storage->note_write();
+    if (each.nest.size() > 0) {
+      use_operands(work.where, each.nest.operands);
     }
   }
 }

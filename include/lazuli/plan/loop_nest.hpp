@@ -56,6 +56,19 @@ struct loop_nest {
     return result;
   }
 
+  // An operand like this one, but dense and with no memory yet.
+  [[nodiscard, gnu::cold, gnu::noinline]] operand dense_like(const operand& like) const {
+    operand result{nullptr, 0, like.size, like.type, {}, like.use, 0, 0, nullptr};
+    index_t stride = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+      if (like.strides[axis] != 0) {
+        result.strides[axis] = stride;
+        stride *= extents[axis];
+      }
+    }
+    return result;
+  }
+
   [[gnu::noinline]] void swap_axes(int a, int b) {
     std::swap(extents[a], extents[b]);
     for (operand& each : operands) {

@@ -108,8 +108,8 @@ inline bool writes_twice(const loop_nest& nest) {
 inline bool in_step(const operand& a, const operand& b) {
   const index_t gap = address_of(b) - address_of(a);
   bool same = (gap >= 0 && gap + b.size <= a.size) || (gap <= 0 && a.size - gap <= b.size);
-  for (int axis = 0; axis < max_rank; ++axis) {
-    same = same && a.strides[axis] * a.size == b.strides[axis] * b.size;
+  for (int axis = 0; same && axis < max_rank; ++axis) {
+    same = a.strides[axis] * a.size == b.strides[axis] * b.size;
   }
   return same;
 }

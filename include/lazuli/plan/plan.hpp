@@ -28,7 +28,7 @@ struct plan {
   };
 
   int kernels = 0;     ///< kernel launches, or fused loops on the host
-  int copies = 0;      ///< calls to CUDA's memcpy
+  int copies = 0;      ///< calls to CUDA's memcpy; one that goes through pinned buffers counts once
   int temporaries = 0; ///< arrays allocated only for the statement
   index_t bytes = 0;   ///< read and written by kernels and copies, each distinct operand once
   std::vector<step> steps;

@@ -4,15 +4,17 @@
 #include <lazuli/base/error.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
+#include <lazuli/plan/pitched.hpp>
 #include <lazuli/plan/plan.hpp>
 #include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/tracing.hpp>
 
 #include <cstddef>
 
 namespace lazuli::detail {
 
-// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`,
-// and `submit`, which calls `run_statement` in the right place.
+// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`.
 template <class Space>
 struct backend;
 
@@ -35,12 +37,36 @@ struct setting {
   }
 };
 
+// Calls `body` with that device current and under that name for a profiler, unless nothing is to
+// run on a device.
+template <class Body>
+void run_in(const setting& where, const char* name, const Body& body) {
+  if (where.report == nullptr && where.device_id != no_device) {
+    const device_scope scope(where.device_id);
+    const traced range(name);
+    body();
+  } else {
+    body();
+  }
+}
+
+// Orders what is about to run after the earlier uses of its operands, once nothing can refuse it.
+LAZULI_OUT_OF_LINE void use_operands(const setting& where, operand_range operands) {
+  for (const operand& each : operands) {
+    if (each.storage != nullptr && where.report == nullptr) {
+      each.storage->use(each.use == role::written ? intent::write : intent::read);
+      if (each.use == role::written) {
+        each.storage->note_write();
+      }
+    }
+  }
+}
+
 struct statement {
   loop_nest nest;
   routine evaluate;
   routine copy; // `destination = an array of the same type`
   setting where;
-  const shared_buffer& written;
 };
 
 // A block of memory from which a statement takes dense copies of its operands.
@@ -59,6 +85,7 @@ public:
   }
 
   [[nodiscard]] std::byte* data() const { return next_; }
+  [[nodiscard]] buffer* storage() const { return storage_.get(); }
 
   static index_t bytes_for(const loop_nest& nest, const operand& like) {
     constexpr index_t alignment = max_alignment;
@@ -66,14 +93,8 @@ public:
   }
 
   operand take(const loop_nest& nest, const operand& like) {
-    operand result{next_, 0, like.size, like.type, {}, like.use, 0, 0};
-    index_t stride = 1;
-    for (int axis = 0; axis < nest.rank; ++axis) {
-      if (like.strides[axis] != 0) {
-        result.strides[axis] = stride;
-        stride *= nest.extents[axis];
-      }
-    }
+    operand result = nest.dense_like(like);
+    result.data = next_;
     next_ = next_ == nullptr ? nullptr : next_ + bytes_for(nest, like);
     return result;
   }
@@ -83,17 +104,11 @@ private:
   std::byte* next_ = nullptr;
 };
 
-[[gnu::cold]] inline void copy_operand(const setting& where, const routine& copy, loop_nest nest,
-                                       const operand& to, const operand& from) {
-  operand pair[] = {to, from};
-  pair[0].use = role::written;
-  pair[1].use = role::read;
-  nest.operands = {pair, pair + 2};
-  for (int axis = 0; axis < nest.rank; ++axis) {
-    nest.extents[axis] = to.strides[axis] == 0 ? 1 : nest.extents[axis];
-  }
-  simplify(nest);
-  where(copy, nest);
+[[gnu::cold]] inline void copy_operand(const setting& where, const routine& copy,
+                                       const loop_nest& nest, const operand& to,
+                                       const operand& from) {
+  operand_pair pair(nest, to, from);
+  where(copy, pair.nest);
 }
 
 [[gnu::cold]] inline void run_from_snapshots(statement& work, index_t bytes) {
@@ -132,6 +147,14 @@ inline void check_destination(const loop_nest& nest) {
   }
 }
 
+// For a nest that is not to be simplified yet.
+LAZULI_OUT_OF_LINE void check_destination_of(loop_nest nest) {
+  operand target = nest.destination();
+  nest.operands = {&target, &target + 1};
+  simplify(nest);
+  check_destination(nest);
+}
+
 // Whatever can fail does so before the destination is written.
 LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   loop_nest& nest = work.nest;
@@ -140,9 +163,7 @@ LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   }
   simplify(nest);
   check_destination(nest);
-  if (work.where.report == nullptr) {
-    work.written.note_write();
-  }
+  use_operands(work.where, nest.operands);
 
   index_t hazard_bytes = 0;
   bool copyable = true;
@@ -160,6 +181,12 @@ LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   } else {
     run_through_temporary(work, whole);
   }
+}
+
+inline constexpr const char* elementwise_range = "lazuli: element-wise";
+
+LAZULI_OUT_OF_LINE void submit(statement& work) {
+  detail::run_in(work.where, elementwise_range, [&] { run_statement(work); });
 }
 
 } // namespace lazuli::detail

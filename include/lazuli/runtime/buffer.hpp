@@ -4,24 +4,51 @@
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/base/types.hpp>
-#include <lazuli/runtime/owners.hpp>
-#include <lazuli/runtime/pool.hpp>
+#include <lazuli/runtime/history.hpp>
+#include <lazuli/runtime/shared.hpp>
+
+#include <driver_types.h>
 
 #include <atomic>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <utility>
 
 namespace lazuli::detail {
 
-class buffer {
+class buffer;
+using shared_buffer = shared<buffer>;
+
+// Told of all that a thread does with memory while it captures a graph. See graph.hpp.
+class recorder {
 public:
+  virtual void note_device_use(buffer& used, int id, intent to) = 0;
+  virtual void check_host_use(const buffer& used, intent to) const = 0;
+
+  // Device memory for the graph to own.
+  virtual shared_buffer allocate(std::size_t bytes, int id) = 0;
+
+  // Nothing can be freed until the capture has ended.
+  virtual void free_later(buffer& dropped) = 0;
+
+  cudaStream_t stream = nullptr;
+  int device_id = no_device;
+
+protected:
+  ~recorder() = default;
+};
+
+inline thread_local recorder* capturing = nullptr; // NOLINT(*-avoid-non-const-global-variables)
+
+[[noreturn, gnu::cold]] inline void refuse_in_capture(const char* action) {
+  fail<value_error>({"cannot ", action, " while a graph is being captured"});
+}
+
+// This class is host memory; device_buffer.hpp has the rest.
+class buffer : public counted {
+public:
+  // `memory` is null if the library does not own it.
   buffer(void* memory, int device_id) : memory_(memory), device_id_(device_id) {}
-  buffer(const buffer&) = delete;
-  buffer& operator=(const buffer&) = delete;
-  virtual ~buffer() = default;
 
   [[nodiscard]] void* memory() const { return memory_; }
   [[nodiscard]] int device_id() const { return device_id_; }
@@ -30,68 +57,63 @@ public:
   [[nodiscard]] std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
 
   // Threads may lose each other's counts, which is cheaper and still leaves the version changed.
-  void note_write() const {
+  void note_write() {
     version_.store(memory_ == nullptr ? 0 : version() + 1, std::memory_order_relaxed);
   }
 
+  // Comes before a statement in the memory's own space.
+  virtual void use(intent to) { use_on_host(to); }
+
+  // Comes before a pointer is handed to the user.
+  virtual void expose(intent to) { use_on_host(to); }
+
+  void use_on_host(intent to) {
+    if (!uses.allows(nullptr, to)) {
+      wait_on_host(to);
+    }
+  }
+
+  history uses;
+
+protected:
+  // Makes it safe to free the memory. False if the buffer has passed into other hands.
+  virtual bool finish() {
+    use_on_host(intent::write);
+    return true;
+  }
+
 private:
-  friend class shared_buffer;
+  [[gnu::cold, gnu::noinline]] void wait_on_host(intent to) {
+    if (capturing != nullptr) {
+      capturing->check_host_use(*this, to);
+    }
+    uses.order(nullptr, to);
+  }
+
+  void dispose() noexcept final {
+    try {
+      if (capturing != nullptr) {
+        capturing->free_later(*this);
+        return;
+      }
+      if (!finish()) {
+        return;
+      }
+    } catch (
+        ...) { // NOLINT(bugprone-empty-catch): the runtime has ended or failed, and all work too
+    }
+    delete this;
+  }
 
   void* memory_;
   int device_id_;
-  std::atomic<long> holders_{1};
-  mutable std::atomic<std::uint64_t> version_{0};
+  std::atomic<std::uint64_t> version_{0};
 };
 
-// A counted reference to a buffer. Every leaf of every expression holds one, and what
-// std::shared_ptr inlines for each of them is a large part of a statement's compile time.
-class shared_buffer {
+class host_buffer final : public buffer {
 public:
-  shared_buffer() = default;
-  explicit shared_buffer(buffer* fresh) : buffer_(fresh) {}
-  shared_buffer(const shared_buffer& other) noexcept : buffer_(other.buffer_) { hold(buffer_); }
-  shared_buffer(shared_buffer&& other) noexcept : buffer_(std::exchange(other.buffer_, nullptr)) {}
-  ~shared_buffer() { let_go(buffer_); }
-
-  shared_buffer& operator=(shared_buffer other) noexcept {
-    std::swap(buffer_, other.buffer_);
-    return *this;
-  }
-
-  explicit operator bool() const { return buffer_ != nullptr; }
-  const buffer* operator->() const { return buffer_; }
-  [[nodiscard]] bool is_shared() const { return buffer_ != nullptr && buffer_->holders_ > 1; }
-
-  void note_write() const {
-    if (buffer_ != nullptr) {
-      buffer_->note_write();
-    }
-  }
-
-private:
-  [[gnu::noinline]] static void hold(buffer* held) noexcept {
-    if (held != nullptr) {
-      ++held->holders_;
-    }
-  }
-
-  [[gnu::noinline]] static void let_go(buffer* held) noexcept {
-    if (held != nullptr && --held->holders_ == 0) {
-      delete held;
-    }
-  }
-
-  buffer* buffer_ = nullptr;
-};
-
-template <class Space>
-class owned_buffer;
-
-template <>
-class owned_buffer<host> : public buffer {
-public:
-  owned_buffer(std::size_t bytes, int /*device_id*/) : buffer(allocate(bytes), no_device) {}
-  ~owned_buffer() override { ::operator delete(memory(), alignment); }
+  explicit host_buffer(std::size_t bytes) : buffer(allocate(bytes), no_device) {}
+  ~host_buffer() override { ::operator delete(memory(), alignment); }
 
 private:
   static constexpr std::align_val_t alignment{max_alignment};
@@ -104,46 +126,5 @@ private:
     return memory;
   }
 };
-
-template <>
-class owned_buffer<device> : public buffer {
-public:
-  owned_buffer(std::size_t bytes, int id) : buffer(pool_allocate(bytes, id), id) {}
-  ~owned_buffer() override { pool_free(memory(), device_id()); }
-};
-
-// Somebody else's memory, with whatever keeps it alive.
-template <class Space>
-class wrapped_buffer : public buffer {
-public:
-  explicit wrapped_buffer(int id) : buffer(nullptr, id) {}
-
-  ~wrapped_buffer() override {
-    if constexpr (std::same_as<Space, host>) {
-      delete held_;
-    } else if (held_ != nullptr) {
-      retire_owner(held_, device_id());
-    }
-  }
-
-  template <class Owner>
-  Owner& keep(Owner owner) {
-    auto* held = new held_as<Owner>(std::move(owner));
-    held_ = held;
-    return held->owner;
-  }
-
-private:
-  held_owner* held_ = nullptr;
-};
-
-// On the device, `no_device` means the current one.
-template <class Space>
-[[gnu::noinline]] shared_buffer allocate(std::size_t bytes, int device_id) {
-  if constexpr (std::same_as<Space, device>) {
-    device_id = device_id == no_device ? current_device() : device_id;
-  }
-  return shared_buffer(new owned_buffer<Space>(bytes, device_id));
-}
 
 } // namespace lazuli::detail

@@ -1,4 +1,4 @@
-// Devices, the stream that work is queued on, and errors from the CUDA runtime.
+// Devices, and errors from the CUDA runtime.
 #pragma once
 
 #include <lazuli/base/config.hpp>
@@ -43,9 +43,6 @@ inline int current_device() {
   }
   return id;
 }
-
-/// The stream on which the calling thread's device work is queued.
-inline cudaStream_t current_stream() noexcept { return cudaStreamLegacy; }
 
 /// Makes a device the calling thread's current one until the end of the scope.
 class device_scope {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <lazuli/base/error.hpp>
-#include <lazuli/runtime/device.hpp>
-#include <lazuli/runtime/owners.hpp>
-#include <lazuli/runtime/synchronize.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/runtime/device_buffer.hpp>
+#include <lazuli/runtime/queue.hpp>
+#include <lazuli/runtime/wrapped.hpp>
 
 #include <atomic>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -41,39 +43,88 @@ LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
   return pool;
 }
 
-// Tries again once the pool has given back what it holds unused.
-[[gnu::cold]] inline void* allocate_after_trim(cudaMemPool_t pool, std::size_t bytes,
-                                               int device_id) {
-  synchronize();
-  check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
-  void* memory = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, current_stream());
-  if (!succeeded(status) && status == cudaErrorMemoryAllocation) {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
-    check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    fail<out_of_memory>({"cannot allocate ", bytes, " bytes on device ", device_id, ": ", free,
-                         " of ", total, " bytes are free"});
+// Gives the driver what the current device's pool holds unused. A free takes effect only when its
+// stream gets to it, so this waits for all of them; but a capture forbids that.
+[[gnu::cold]] inline void trim_current_pool() {
+  if (capturing == nullptr) {
+    check_cuda(cudaDeviceSynchronize(), "waiting for the device");
+    retired::release();
+    check_cuda(cudaDeviceSynchronize(), "waiting for the device");
   }
-  check_cuda(status, "cudaMallocFromPoolAsync");
-  return memory;
+  check_cuda(cudaMemPoolTrimTo(pool_of(current_device()), 0), "cudaMemPoolTrimTo");
 }
 
-LAZULI_OUT_OF_LINE void* pool_allocate(std::size_t bytes, int device_id) {
-  const device_scope scope(device_id);
-  release_owners();
-  void* memory = nullptr;
-  if (bytes > 0 &&
-      !succeeded(cudaMallocFromPoolAsync(&memory, bytes, pool_of(device_id), current_stream()))) {
-    return allocate_after_trim(pool_of(device_id), bytes, device_id);
+// `attempt` gives memory of the current device, or null if there is not enough.
+template <class Attempt>
+void* allocate_or_trim(std::size_t bytes, const Attempt& attempt) {
+  for (int tries = 0; tries < 2; ++tries) {
+    if (void* memory = attempt()) {
+      return memory;
+    }
+    trim_current_pool();
   }
-  return memory;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  fail<out_of_memory>({"cannot allocate ", bytes, " bytes on device ", current_device(), ": ", free,
+                       " of ", total, " bytes are free"});
 }
 
-inline void pool_free(void* memory, int device_id) noexcept {
-  if (memory != nullptr) {
-    clean_up_on(device_id, [&] { succeeded(cudaFreeAsync(memory, current_stream())); });
+// Whether an allocation has succeeded. It throws for any failure but a lack of memory.
+inline bool found_room(cudaError_t status, const char* operation) {
+  if (!succeeded(status) && status != cudaErrorMemoryAllocation) {
+    check_cuda(status, operation);
+  }
+  return status == cudaSuccess;
+}
+
+// Memory that is allocated and freed in stream order, as if by a write. It is allocated on the
+// thread's queue during a capture too, so that a graph owns its memory from the start.
+class stream_ordered_buffer : public device_buffer {
+protected:
+  stream_ordered_buffer(void* memory, int id) : device_buffer(memory, id) {
+    uses.order(queue::of(id).statements(), intent::write);
+  }
+
+  bool finish() final {
+    use(intent::write);
+    return true;
+  }
+};
+
+class pool_buffer final : public stream_ordered_buffer {
+public:
+  pool_buffer(std::size_t bytes, int id) : stream_ordered_buffer(allocate(bytes, id), id) {}
+
+  ~pool_buffer() override {
+    if (memory() != nullptr) {
+      clean_up_on(device_id(),
+                  [&] { succeeded(cudaFreeAsync(memory(), current_stream(device_id()))); });
+    }
+  }
+
+private:
+  static void* allocate(std::size_t bytes, int id) {
+    const device_scope scope(id);
+    retired::release();
+    return bytes == 0 ? nullptr : allocate_or_trim(bytes, [&] {
+      void* memory = nullptr;
+      const cudaError_t status =
+          cudaMallocFromPoolAsync(&memory, bytes, pool_of(id), queue::stream_of(id));
+      return found_room(status, "cudaMallocFromPoolAsync") ? memory : nullptr;
+    });
+  }
+};
+
+// On the device, `no_device` means the current one.
+template <class Space>
+[[gnu::noinline]] shared_buffer allocate(std::size_t bytes, int device_id) {
+  if constexpr (std::same_as<Space, host>) {
+    return shared_buffer(new host_buffer(bytes));
+  } else {
+    const int id = device_id == no_device ? current_device() : device_id;
+    return capturing != nullptr ? capturing->allocate(bytes, id)
+                                : shared_buffer(new pool_buffer(bytes, id));
   }
 }
 

@@ -40,15 +40,6 @@ struct elementwise {
 
 template <>
 struct backend<device> {
-  [[gnu::noinline]] static void submit(statement& work) {
-    if (work.where.report == nullptr && work.nest.size() > 0) {
-      const device_scope scope(work.where.device_id);
-      run_statement(work);
-    } else {
-      run_statement(work);
-    }
-  }
-
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     using kernels = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lazuli/plan/statement.hpp>
-#include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/queue.hpp>
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>

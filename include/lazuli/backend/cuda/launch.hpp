@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lazuli/base/config.hpp>
-#include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/queue.hpp>
 
 #include <atomic>
 #include <cstdint>

@@ -1,36 +1,58 @@
-// Contiguous copies to, from and within a device.
+// One call to CUDA's memcpy, on the current stream.
 #pragma once
 
-#include <lazuli/plan/plan.hpp>
-#include <lazuli/runtime/device.hpp>
-#include <lazuli/runtime/synchronize.hpp>
+#include <lazuli/plan/pitched.hpp>
+#include <lazuli/runtime/queue.hpp>
 
 #include <cstddef>
 
 namespace lazuli::detail {
 
-// A copy that involves the host is complete on return, whether or not its memory is pinned.
-LAZULI_OUT_OF_LINE void copy_bytes(void* to, const void* from, index_t bytes,
-                                   cudaMemcpyKind direction, int device_id, plan* report) {
-  if (bytes == 0) {
-    return;
+// Memory from the pools of two devices can meet only in the calls that name both.
+struct peers {
+  int to;
+  int from;
+};
+
+inline const char* memcpy_name(const pitched_copy& copy, const peers* between) {
+  if (between != nullptr) {
+    return copy.dimensions == 1 ? "cudaMemcpyPeerAsync" : "cudaMemcpy3DPeerAsync";
   }
-  if (report != nullptr) {
-    const char* method = "memcpy within the device";
-    if (direction != cudaMemcpyDeviceToDevice) {
-      method = direction == cudaMemcpyHostToDevice ? "memcpy to the device" : "memcpy to the host";
-    }
-    note(*report, plan::action::copy, method, "both sides are one block, laid out alike",
-         2 * bytes);
-    return;
+  return copy.dimensions == 1   ? "cudaMemcpyAsync"
+         : copy.dimensions == 2 ? "cudaMemcpy2DAsync"
+                                : "cudaMemcpy3DAsync";
+}
+
+constexpr std::size_t as_size(index_t count) { return static_cast<std::size_t>(count); }
+
+inline cudaPitchedPtr pitched_pointer(const pitched_copy::side& of) {
+  return {of.data, as_size(of.pitch), as_size(of.pitch), as_size(of.height)};
+}
+
+[[gnu::cold]] LAZULI_OUT_OF_LINE void queue_memcpy(const pitched_copy& copy,
+                                                   const peers* between = nullptr) {
+  const cudaExtent extent{as_size(copy.width), as_size(copy.height), as_size(copy.depth)};
+  const cudaPitchedPtr to = pitched_pointer(copy.to);
+  const cudaPitchedPtr from = pitched_pointer(copy.from);
+  cudaStream_t stream = current_stream();
+  cudaError_t status = cudaSuccess;
+  if (between != nullptr && copy.dimensions == 1) {
+    status =
+        cudaMemcpyPeerAsync(to.ptr, between->to, from.ptr, between->from, extent.width, stream);
+  } else if (between != nullptr) {
+    const cudaMemcpy3DPeerParms all{nullptr, {}, from,        between->from, nullptr,
+                                    {},      to, between->to, extent};
+    status = cudaMemcpy3DPeerAsync(&all, stream);
+  } else if (copy.dimensions == 1) {
+    status = cudaMemcpyAsync(to.ptr, from.ptr, extent.width, cudaMemcpyDefault, stream);
+  } else if (copy.dimensions == 2) {
+    status = cudaMemcpy2DAsync(to.ptr, to.pitch, from.ptr, from.pitch, extent.width, extent.height,
+                               cudaMemcpyDefault, stream);
+  } else {
+    const cudaMemcpy3DParms all{nullptr, {}, from, nullptr, {}, to, extent, cudaMemcpyDefault};
+    status = cudaMemcpy3DAsync(&all, stream);
   }
-  const device_scope scope(device_id);
-  check_cuda(
-      cudaMemcpyAsync(to, from, static_cast<std::size_t>(bytes), direction, current_stream()),
-      "cudaMemcpyAsync");
-  if (direction != cudaMemcpyDeviceToDevice) {
-    synchronize();
-  }
+  check_cuda(status, memcpy_name(copy, between));
 }
 
 } // namespace lazuli::detail

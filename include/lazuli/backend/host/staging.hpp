@@ -41,8 +41,8 @@ LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t wi
   copy(to, from, width, height, size);
 }
 
-inline strided_tile tile_of(const operand& of, index_t offset) {
-  return {of.data + offset * of.size, of.strides[0] * of.size, of.strides[1] * of.size};
+inline strided_tile tile_of(const operand& of, index_t offset, int along = 0) {
+  return {of.data + offset * of.size, of.strides[along] * of.size, of.strides[along + 1] * of.size};
 }
 
 // Bytes an element in staging.

@@ -1,0 +1,115 @@
+// Copies between the host and a device through pinned buffers, so that the host's threads work on
+// one piece while the device moves another.
+#pragma once
+
+#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/backend/host/copy.hpp>
+#include <lazuli/plan/pieces.hpp>
+#include <lazuli/plan/pitched.hpp>
+#include <lazuli/runtime/memory.hpp>
+#include <lazuli/runtime/queue.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace lazuli::detail {
+
+// Pinning memory takes longer than copying it, so a ring is kept for the next copy, and never
+// freed.
+class staging_ring {
+public:
+  static constexpr int slots = 3;
+  static constexpr index_t slot_bytes = index_t{8} << 20;
+
+  // Has a ring to itself for as long as it lives.
+  class lease {
+  public:
+    [[gnu::cold]] lease() {
+      const locked lock(idle_mutex);
+      ring_ = idle == nullptr ? new staging_ring : std::exchange(idle, idle->next_);
+    }
+
+    lease(const lease&) = delete;
+    lease& operator=(const lease&) = delete;
+
+    [[gnu::cold]] ~lease() {
+      const locked lock(idle_mutex);
+      ring_->next_ = std::exchange(idle, ring_);
+    }
+
+    staging_ring* operator->() const { return ring_; }
+
+  private:
+    staging_ring* ring_;
+  };
+
+  // The memory for a piece, once the device has done with what it last held.
+  [[gnu::cold, gnu::noinline]] std::byte* wait_for(index_t piece, index_t bytes) {
+    slot& mine = slots_[piece % slots];
+    if (mine.busy) {
+      mine.busy->hold_back(nullptr);
+      mine.busy = {};
+    }
+    if (mine.bytes < bytes) {
+      mine.memory = shared_buffer(new pinned_buffer(as_size(larger(bytes, slot_bytes))));
+      mine.bytes = larger(bytes, slot_bytes);
+    }
+    return static_cast<std::byte*>(mine.memory->memory());
+  }
+
+  [[gnu::cold, gnu::noinline]] void queue_copy(index_t piece, const pitched_copy& copy) {
+    queue_memcpy(copy);
+    slots_[piece % slots].busy = queue::of(current_device()).statements()->so_far();
+  }
+
+private:
+  struct slot {
+    shared_buffer memory;
+    index_t bytes = 0;
+    shared<batch> busy;
+  };
+
+  static inline pthread_mutex_t idle_mutex = PTHREAD_MUTEX_INITIALIZER;
+  static inline staging_ring* idle = nullptr;
+
+  slot slots_[slots];
+  staging_ring* next_ = nullptr;
+};
+
+// The side on the device must be fit for pitched memcpy, with the loops in its order. On return the
+// host's side has been read or written.
+[[gnu::cold]] LAZULI_OUT_OF_LINE void copy_staged(const loop_nest& nest, const operand& on_device,
+                                                  const operand& on_host, bool upload) {
+  // The first and the last piece overlap with nothing, so there should be several.
+  constexpr index_t pieces_wanted = 8;
+  constexpr index_t least_piece = index_t{1} << 20;
+  const index_t share = larger(nest.size() * on_host.size / pieces_wanted, least_piece);
+  const pieces all(nest, smaller(share, staging_ring::slot_bytes) / on_host.size);
+  const staging_ring::lease ring;
+
+  // A download is emptied only when the pieces after it have been queued.
+  const index_t lag = upload ? 0 : staging_ring::slots - 1;
+  const auto step = [&](index_t number, bool by_host) {
+    operand there = on_device;
+    operand here = on_host;
+    const loop_nest piece = all.at(number, there, here);
+    operand slot = piece.dense_like(there);
+    slot.data = ring->wait_for(number, piece.size() * slot.size);
+    if (by_host) {
+      copy_on_host(piece, upload ? slot : here, upload ? here : slot);
+    }
+    if (upload || !by_host) {
+      ring->queue_copy(number, as_pitched(piece, upload ? there : slot, upload ? slot : there));
+    }
+  };
+  for (index_t number = 0; number < all.count() + lag; ++number) {
+    if (!upload && number < all.count()) {
+      step(number, false);
+    }
+    if (number >= lag) {
+      step(number - lag, true);
+    }
+  }
+}
+
+} // namespace lazuli::detail

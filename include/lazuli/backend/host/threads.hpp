@@ -1,0 +1,56 @@
+// Shares work among OpenMP's threads, if there is enough of it.
+#pragma once
+
+#include <lazuli/base/shape.hpp>
+
+#include <atomic>
+#include <exception>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace lazuli::detail {
+
+// Waking a thread takes some microseconds, as does the cheapest statement on this many elements.
+inline constexpr index_t elements_per_thread = 32768;
+
+inline int threads_for([[maybe_unused]] index_t elements) {
+#ifdef _OPENMP
+  if (elements >= 2 * elements_per_thread && omp_in_parallel() == 0) {
+    return static_cast<int>(smaller(elements / elements_per_thread, omp_get_max_threads()));
+  }
+#endif
+  return 1;
+}
+
+// Calls `body(first, last)` on each thread for its share of `count` things. An exception may not
+// leave a parallel region, so a user function's is carried out of it.
+template <class Body>
+// NOLINTNEXTLINE(misc-no-recursion): a reduction within another comes here again
+void run_on_threads(index_t count, int threads, const Body& body) {
+  if (threads == 1) {
+    body(index_t{0}, count);
+    return;
+  }
+  std::exception_ptr failure;
+  std::atomic_flag failed;
+  const index_t share = divide_up(count, threads);
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(threads) schedule(static)
+#endif
+  for (int thread = 0; thread < threads; ++thread) {
+    try {
+      body(thread * share, smaller((thread + 1) * share, count));
+    } catch (...) {
+      if (!failed.test_and_set()) {
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+} // namespace lazuli::detail

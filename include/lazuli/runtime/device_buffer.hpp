@@ -1,0 +1,40 @@
+// Memory that streams use.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/queue.hpp>
+
+#include <type_traits>
+
+namespace lazuli::detail {
+
+// Comes before work on the current stream of a device, wherever the memory is.
+LAZULI_OUT_OF_LINE void use_on_device(buffer& used, int device_id, intent to) {
+  if (capturing != nullptr) {
+    capturing->note_device_use(used, device_id, to);
+  } else if (batch* now = queue::of(device_id).statements(); !used.uses.allows(now, to)) {
+    used.uses.order(now, to);
+  }
+}
+
+// Unless a derived class knows better, the host waits for every use before the memory is freed.
+class device_buffer : public buffer {
+public:
+  using buffer::buffer;
+
+  void use(intent to) final { use_on_device(*this, device_id(), to); }
+
+  void expose(intent to) final {
+    if (capturing != nullptr) {
+      use(to);
+    } else if (batch* now = queue::of(device_id()).exposures(); !uses.allows(now, to)) {
+      uses.order(now, to);
+    }
+  }
+};
+
+template <class Space>
+using buffer_in = std::conditional_t<std::is_same_v<Space, device>, device_buffer, buffer>;
+
+} // namespace lazuli::detail

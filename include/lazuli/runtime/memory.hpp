@@ -1,0 +1,86 @@
+// Where an array's memory may come from besides the default, and how much there is.
+#pragma once
+
+#include <lazuli/base/error.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/device_buffer.hpp>
+#include <lazuli/runtime/pool.hpp>
+#include <lazuli/runtime/synchronize.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lazuli {
+namespace detail {
+
+class pinned_buffer final : public buffer {
+public:
+  explicit pinned_buffer(std::size_t bytes) : buffer(allocate(bytes), no_device) {}
+  ~pinned_buffer() override { succeeded(cudaFreeHost(memory())); }
+
+private:
+  static void* allocate(std::size_t bytes) {
+    void* memory = nullptr;
+    if (!found_room(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable), "cudaHostAlloc")) {
+      fail<out_of_memory>({"cannot allocate ", bytes, " bytes of pinned host memory"});
+    }
+    return memory;
+  }
+};
+
+// Another process can open only a block from cudaMalloc, not one from a pool.
+class shareable_buffer final : public device_buffer {
+public:
+  shareable_buffer(std::size_t bytes, int id) : device_buffer(allocate(bytes, id), id) {}
+
+  ~shareable_buffer() override {
+    clean_up_on(device_id(), [&] { succeeded(cudaFree(memory())); });
+  }
+
+private:
+  // Smaller blocks share a page, and the other process would see all of it.
+  static constexpr std::size_t page = std::size_t{2} << 20;
+
+  static void* allocate(std::size_t bytes, int id) {
+    const device_scope scope(id);
+    return allocate_or_trim(bytes, [&] {
+      void* memory = nullptr;
+      const std::size_t pages = bytes == 0 ? 1 : (bytes - 1) / page + 1;
+      return found_room(cudaMalloc(&memory, pages * page), "cudaMalloc") ? memory : nullptr;
+    });
+  }
+};
+
+} // namespace detail
+
+/// The memory of one device, in bytes.
+struct memory_usage {
+  std::size_t free;     ///< what the driver can still give, to any process
+  std::size_t total;    ///< what the device has
+  std::size_t reserved; ///< what Lazuli's pool has taken from the driver
+  std::size_t used;     ///< the part of that which is allocated
+};
+
+[[nodiscard]] inline memory_usage memory_info(int device_id = current_device()) {
+  const device_scope scope(device_id);
+  const auto of_pool = [&](cudaMemPoolAttr which) {
+    std::uint64_t bytes = 0;
+    detail::check_cuda(cudaMemPoolGetAttribute(detail::pool_of(device_id), which, &bytes),
+                       "cudaMemPoolGetAttribute");
+    return bytes;
+  };
+  memory_usage usage{0, 0, of_pool(cudaMemPoolAttrReservedMemCurrent),
+                     of_pool(cudaMemPoolAttrUsedMemCurrent)};
+  detail::check_cuda(cudaMemGetInfo(&usage.free, &usage.total), "cudaMemGetInfo");
+  return usage;
+}
+
+/// Waits for a device, and gives the driver what the pool holds unused, for other libraries.
+inline void trim_pool(int device_id = current_device()) {
+  const device_scope scope(device_id);
+  synchronize();
+  detail::trim_current_pool();
+}
+
+} // namespace lazuli
