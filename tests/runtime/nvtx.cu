@@ -57,9 +57,11 @@ TEST_CASE("a profiler sees each statement (device)", "[device]") {
   test::need_gpu();
   lz::device_array<int> a(2);
   CHECK(ranges_of([&] {
+          a = a + 1;
+          const lz::nvtx_range all("all");
           a = lz::copy(std::vector{1, 2});
           a = a + 1;
           a = sum(a);
-        }) == "<lazuli: copy><lazuli: element-wise><lazuli: reduction>");
+        }) == "<all<lazuli: copy><lazuli: element-wise><lazuli: reduction>>");
 }
 #endif

@@ -25,6 +25,7 @@ class array : public detail::strided<array<T, Rank, Space>, T, Rank, Space> {
   static_assert(!std::is_const_v<T>, "lazuli: make the array const, not its element type");
 
   using leaf_type = detail::leaf<T, Rank, Space>;
+  static constexpr bool on_device = std::same_as<Space, lazuli::device>;
 
 public:
   /// An array with no storage, which takes the shape of what is first assigned to it.
@@ -57,7 +58,13 @@ public:
   template <array_like E>
     requires(detail::rank_of<E> == Rank)
   LAZULI_PER_COMPILER array(const E& source) {
-    take(source);
+    using uploads_container = detail::copy_node<detail::leaf<T, 1, host>, true>;
+    if constexpr (on_device && std::same_as<detail::node_t<E>, uploads_container>) {
+      this->node_ = options_.template make<T>(source.shape(), detail::no_device);
+      detail::copy_dense(this->node_, detail::node_of(source).source);
+    } else {
+      take(source);
+    }
   }
 
   array(const array& other) : array::strided(), options_(other.options_) {
@@ -65,8 +72,8 @@ public:
       this->node_ = options_.template make<T>(other.shape(), other.device());
       const auto to = as_block(this->node_);
       const auto from = as_block(other.node_);
-      if constexpr (std::same_as<Space, lazuli::device>) {
-        detail::copy_elements(to, from);
+      if constexpr (on_device) {
+        detail::copy_dense(to, from);
       } else if (from.size() > 0) {
         std::memcpy(static_cast<void*>(to.base), other.data(),
                     static_cast<std::size_t>(from.bytes()));
@@ -135,9 +142,7 @@ private:
   // Takes over a leaf that is dense in C order.
   array(detail::inside /*key*/, leaf_type node) : array::strided(std::move(node)) {}
 
-  static bool in_capture() {
-    return std::same_as<Space, lazuli::device> && detail::capturing != nullptr;
-  }
+  static bool in_capture() { return on_device && detail::capturing != nullptr; }
 
   // From the first element to the last, with the padding of pitched rows.
   static detail::leaf<T, 1, Space> as_block(const leaf_type& of) {

@@ -45,8 +45,7 @@ struct opaque_region {
       operand* next = linear;
       other.lower(next);
       return other.shape() == extents &&
-             copy_opaque(*storage.get(), corner,
-                         make_nest(extents, {linear, next}),
+             copy_opaque(*storage.get(), corner, make_nest(extents, {linear, next}),
                          {std::same_as<Space, device>, other.device_id()}, to, mode);
     } else {
       return false;

@@ -62,7 +62,7 @@ leaf<T, Rank, Space> leaf_of_literal(const literal<T, Rank>& values) {
     return listed;
   } else {
     auto result = allocate_leaf<T, device>(listed.layout, no_device);
-    detail::copy_elements(result, listed);
+    detail::copy_dense(result, listed);
     return result;
   }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lazuli/array/assign.hpp>
+#include <lazuli/backend/cuda/block.hpp>
 #include <lazuli/backend/cuda/copy.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/expr/copy.hpp>
@@ -21,19 +22,19 @@ using held_t = std::conditional_t<standard_complex<T>, compute_t<T>, T>;
 inline constexpr const char* evaluated_first = "the source is evaluated where it is";
 inline constexpr const char* used_where_it_arrives = "a later step reads the copy";
 
-// One side at least is on a device. Without a kernel, the code is the same for any compiler.
-template <class T, int Rank, class To, class U, int FromRank, class From>
-void copy_elements(const leaf<T, Rank, To>& target, const leaf<U, FromRank, From>& source,
-                   const copy_mode& mode = {}, const routine& kernel = {}) {
-  operand ends[2];
-  operand* next = ends;
-  target.lower(next);
-  source.lower(next);
-  copier::run({make_nest(target.shape(), {ends, next}),
-               {std::same_as<To, device>, target.device_id()},
-               {std::same_as<From, device>, source.device_id()},
-               kernel,
-               mode});
+template <class Space, class T, int Rank>
+copy_end end_of(const leaf<T, Rank, Space>& side) {
+  return {std::same_as<Space, device>, side.device_id()};
+}
+
+// Between leaves that are one block each, and are laid out alike. See `copy_block`.
+template <class To, class From>
+void copy_dense(const To& target, const From& source) {
+  const auto block = [](const auto& side) {
+    return block_end{reinterpret_cast<std::byte*>(side.data()), side.storage.get(),
+                     detail::end_of(side)};
+  };
+  copy_block(block(target), block(source), target.bytes());
 }
 
 template <class T, int Rank>
@@ -43,6 +44,18 @@ LAZULI_PER_COMPILER constexpr routine copy_kernel() {
   } else {
     return {};
   }
+}
+
+// One side at least is on a device.
+template <class To, class From>
+LAZULI_PER_COMPILER void copy_elements(const To& target, const From& source,
+                                       const copy_mode& mode) {
+  operand ends[2];
+  operand* next = ends;
+  target.lower(next);
+  source.lower(next);
+  copier::run({make_nest(target.shape(), {ends, next}), detail::end_of(target),
+               detail::end_of(source), copy_kernel<typename To::value_type, To::rank>(), mode});
 }
 
 template <class T, int Rank, class Space, class Node>
@@ -100,7 +113,7 @@ LAZULI_PER_COMPILER void transfer_checked(const leaf<T, Rank, Space>& target, co
   } else if constexpr (std::same_as<Space, host> && !from_device) {
     detail::assign(target, source, mode.report);
   } else if constexpr (is_leaf<Node> && same_bits) {
-    detail::copy_elements(target, source, mode, copy_kernel<T, Rank>());
+    detail::copy_elements(target, source, mode);
   } else if constexpr (from_device && (compiles_kernels || !is_leaf<Node>)) {
     detail::send(target, source, mode);
   } else if constexpr (from_device) {

@@ -35,7 +35,7 @@ typename Node::value_type read_item(const Node& node) {
   } else if constexpr (is_leaf<Node> && std::same_as<space, host>) {
     return *node.exposed(intent::read);
   } else if constexpr (is_leaf<Node>) {
-    detail::copy_elements(leaf<T, 0, host>{{}, &result.value, {}}, node);
+    detail::copy_dense(leaf<T, 0, host>{{}, &result.value, {}}, node);
   } else if constexpr (std::same_as<space, host>) {
     detail::assign(leaf<T, 0, host>{{}, &result.value, {}}, node);
   } else {

@@ -22,7 +22,12 @@
 
 // For planning code that every statement shares. Copying it into each caller would add seconds to a
 // build to save nanoseconds.
-#define LAZULI_OUT_OF_LINE [[gnu::noinline]] inline
+#ifdef __clang__
+#define LAZULI_ONE_COPY gnu::noinline
+#else
+#define LAZULI_ONE_COPY gnu::noinline, gnu::noclone
+#endif
+#define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
 
 // Goes before a template that serves both spaces by calling into a tile, which serves only one.
 #ifdef __NVCC__

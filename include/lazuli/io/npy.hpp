@@ -56,8 +56,8 @@ void read_npy_data(input_file& file, const npy_decoder<T>& how, const leaf<T, Ra
       how.decode(values, static_cast<const std::byte*>(stored->memory()), count, how.swap_bytes);
     }
     if constexpr (!direct) {
-      detail::copy_elements(into.with_layout(layout<1>{shape{count}, strides{1}, done}),
-                            leaf<T, 1, host>{{}, values, dense_layout(shape{count})});
+      detail::copy_dense(into.with_layout(layout<1>{shape{count}, strides{1}, done}),
+                         leaf<T, 1, host>{{}, values, dense_layout(shape{count})});
     }
   }
 }

@@ -60,6 +60,10 @@ inline constexpr index_t narrow_pinned_destination = 32;
 inline constexpr index_t large_pageable_copy = index_t{1} << 20;
 inline constexpr index_t few_pageable_rows = 64;
 
+constexpr bool is_worth_staging(index_t bytes, int host_threads) {
+  return bytes >= large_pageable_copy && host_threads > 1;
+}
+
 // Sorts and merges the axes of a copy by the side that sets the order, and returns the wire.
 [[gnu::cold]] inline operand arrange_copy(loop_nest& nest, const copy_conditions& given) {
   operand& to = nest.destination();
@@ -141,7 +145,7 @@ private:
     if (!direct || direct.rows() > few_pageable_rows) {
       return "the host's memory is pageable, and the copy is not one block";
     }
-    return bytes_ >= large_pageable_copy && given_.host_threads > 1
+    return is_worth_staging(bytes_, given_.host_threads)
                ? "the host's memory is pageable, and the copy is large"
                : nullptr;
   }

@@ -39,7 +39,9 @@ struct captured_graph final : counted {
   pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER; // a CUDA graph is not for two threads
 };
 
-// Captures the calling thread's work for as long as it lives.
+// Captures the calling thread's work for as long as it lives. If it were not a template, g++ would
+// compile it in every file, as the likely target of the calls to a recorder.
+template <class Work>
 class capture final : recorder {
 public:
   explicit capture(captured_graph& into) : graph_(into) {
@@ -157,7 +159,7 @@ public:
     graph made;
     made.captured_ = detail::shared(new detail::captured_graph);
     detail::captured_graph& into = *made.captured_.get();
-    detail::capture session(into);
+    detail::capture<Work> session(into);
     std::forward<Work>(work)();
     detail::check_cuda(session.end(), "capturing a graph");
     detail::check_cuda(cudaGraphInstantiate(&into.runnable, into.nodes), "cudaGraphInstantiate");

@@ -6,25 +6,26 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <string>
+#include <utility>
 
 namespace lazuli {
-namespace detail {
 
-inline constexpr tracer nvtx_tracer{[](const char* name) { nvtxRangePushA(name); },
-                                    [] { nvtxRangePop(); }};
-
-inline const bool nvtx_is_installed = (installed_tracer = &nvtx_tracer) != nullptr;
-
-} // namespace detail
-
-/// Names what the calling thread does until the end of the scope.
+/// Names what the calling thread does until the end of the scope. Within it, each statement on the
+/// device has a range too.
 class nvtx_range {
 public:
-  explicit nvtx_range(const char* name) { detail::nvtx_tracer.begin(name); }
+  explicit nvtx_range(const char* name) : range_(name) {}
   explicit nvtx_range(const std::string& name) : nvtx_range(name.c_str()) {}
   nvtx_range(const nvtx_range&) = delete;
   nvtx_range& operator=(const nvtx_range&) = delete;
-  ~nvtx_range() { detail::nvtx_tracer.end(); }
+  ~nvtx_range() { detail::tracing = outer_; }
+
+private:
+  static constexpr detail::tracer nvtx{[](const char* name) { nvtxRangePushA(name); },
+                                       [] { nvtxRangePop(); }};
+
+  const detail::tracer* outer_ = std::exchange(detail::tracing, &nvtx);
+  detail::traced range_;
 };
 
 } // namespace lazuli

@@ -48,7 +48,7 @@ LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
 [[gnu::cold]] inline void trim_current_pool() {
   if (capturing == nullptr) {
     check_cuda(cudaDeviceSynchronize(), "waiting for the device");
-    retired::release();
+    retired::release(); // an owner may hold arrays
     check_cuda(cudaDeviceSynchronize(), "waiting for the device");
   }
   check_cuda(cudaMemPoolTrimTo(pool_of(current_device()), 0), "cudaMemPoolTrimTo");

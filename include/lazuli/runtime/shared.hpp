@@ -2,6 +2,8 @@
 // and <mutex> would add for that is a large part of a statement's compile time.
 #pragma once
 
+#include <lazuli/base/config.hpp>
+
 #include <pthread.h>
 
 #include <atomic>
@@ -25,13 +27,13 @@ private:
   template <class T>
   friend class shared;
 
-  [[gnu::noinline]] static void hold(counted* held) noexcept {
+  LAZULI_OUT_OF_LINE static void hold(counted* held) noexcept {
     if (held != nullptr) {
       ++held->holders_;
     }
   }
 
-  [[gnu::noinline]] static void let_go(counted* held) noexcept {
+  LAZULI_OUT_OF_LINE static void let_go(counted* held) noexcept {
     if (held != nullptr && --held->holders_ == 0) {
       held->dispose();
     }

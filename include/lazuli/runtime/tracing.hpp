@@ -1,8 +1,6 @@
-// Marks the library's work for a profiler, if some file of the program includes nvtx.hpp. Going
-// through pointers spares the other files the time to compile NVTX.
+// Marks the library's work for a profiler, while the thread is within an `nvtx_range`. Going
+// through pointers spares all other files the time to compile NVTX.
 #pragma once
-
-#include <atomic>
 
 namespace lazuli::detail {
 
@@ -11,12 +9,11 @@ struct tracer {
   void (*end)();
 };
 
-// NOLINTNEXTLINE(*-avoid-non-const-global-variables)
-inline std::atomic<const tracer*> installed_tracer{nullptr};
+inline thread_local const tracer* tracing = nullptr; // NOLINT(*-avoid-non-const-global-variables)
 
 class traced {
 public:
-  explicit traced(const char* name) : tracer_(installed_tracer.load()) {
+  explicit traced(const char* name) {
     if (tracer_ != nullptr) {
       tracer_->begin(name);
     }
@@ -32,7 +29,7 @@ public:
   }
 
 private:
-  const tracer* tracer_;
+  const tracer* tracer_ = tracing;
 };
 
 } // namespace lazuli::detail

@@ -1,10 +1,12 @@
 // Runs a copy that has a device on at least one side, by the route that the planner chooses.
 #pragma once
 
+#include <lazuli/backend/cuda/block.hpp>
 #include <lazuli/backend/cuda/crossing.hpp>
 #include <lazuli/backend/cuda/memcpy.hpp>
-#include <lazuli/backend/cuda/staged.hpp>
+#include <lazuli/backend/cuda/ring.hpp>
 #include <lazuli/backend/host/copy.hpp>
+#include <lazuli/plan/pieces.hpp>
 #include <lazuli/plan/route.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/pool.hpp>
@@ -23,7 +25,37 @@ struct copy_job {
       to.device_id != no_device && from.device_id != no_device && to.device_id != from.device_id;
 };
 
-// NOLINTBEGIN(misc-no-recursion): a copy by way of the host is two that are not
+// The side on the device must be fit for pitched memcpy, with the loops in its order.
+[[gnu::cold]] LAZULI_OUT_OF_LINE void copy_staged(const loop_nest& nest, const operand& on_device,
+                                                  const operand& on_host, bool upload) {
+  const index_t most = larger(piece_bytes_for(nest.size() * on_host.size), on_host.size);
+  const pieces all(nest, most / on_host.size);
+  struct piece {
+    loop_nest loops;
+    operand there;
+    operand here;
+    operand slot;
+  };
+  const auto piece_at = [&](index_t number, std::byte* memory) {
+    piece one{{}, on_device, on_host, {}};
+    one.loops = all.at(number, one.there, one.here);
+    one.slot = one.loops.dense_like(one.there);
+    one.slot.data = memory;
+    return one;
+  };
+  detail::through_ring(
+      all.count(), most, upload,
+      [&](index_t number, std::byte* memory) {
+        const auto [loops, there, here, slot] = piece_at(number, memory);
+        copy_on_host(loops, upload ? slot : here, upload ? here : slot);
+      },
+      [&](index_t number, std::byte* memory) {
+        const auto [loops, there, here, slot] = piece_at(number, memory);
+        return as_pitched(loops, upload ? there : slot, upload ? slot : there);
+      });
+}
+
+// NOLINTBEGIN(misc-no-recursion): a copy by way of the host ends in one that is not
 class copier {
 public:
   [[gnu::cold, gnu::noinline]] static void run(const copy_job& job) {
@@ -33,7 +65,7 @@ public:
     check_destination_of(job.nest);
     operand_pair pair(job.nest, job.nest.destination(), *job.nest.sources().first);
     const int id = job.to.device_id != no_device ? job.to.device_id : job.from.device_id;
-    detail::run_in({nullptr, id, job.mode.report}, "lazuli: copy",
+    detail::run_in({nullptr, id, job.mode.report}, copy_range,
                    [&] { copier(job, pair.nest).follow(); });
   }
 
@@ -93,7 +125,7 @@ private:
     const operand arriving = way_.unpacks ? wire_in(unpacked, job_.to) : to_;
     const bool staged = way_.crosses_by == means::staged;
     const auto end_at = [&](const operand& of, const copy_end& where, memory_kind memory) {
-      return crossing_end(of, where, memory == memory_kind::pinned && !staged, job_.mode);
+      return crossing_end(of.storage, where, memory == memory_kind::pinned && !staged, job_.mode);
     };
     const crossing_end source = end_at(leaving, job_.from, given_.from);
     const crossing_end target = end_at(arriving, job_.to, given_.to);
@@ -149,17 +181,19 @@ private:
     const index_t count = span.high - span.low + 1;
     const copy_end here{false, no_device};
     const scratch memory(on(here), count * from_.size, way_.reason);
-    operand ends[2] = {from_, from_};
-    ends[0].data = memory.data();
-    ends[0].storage = nullptr;
-    operand arrived = ends[0];
+    if (job_.mode.report == nullptr) {
+      copy_block({memory.data(), nullptr, here},
+                 {from_.data + span.low * from_.size, from_.storage, job_.from},
+                 count * from_.size);
+    } else {
+      note(*job_.mode.report, plan::action::copy, "cudaMemcpyAsync", way_.reason,
+           2 * count * from_.size);
+    }
+    operand ends[2] = {to_, from_};
+    operand& arrived = ends[1];
+    arrived.data = memory.data();
+    arrived.storage = nullptr;
     arrived.advance(-span.low);
-    ends[1].advance(span.low);
-    ends[0].strides[0] = ends[1].strides[0] = 1;
-    run({make_nest(shape{count}, {ends, ends + 2}), here, job_.from, {}, {job_.mode.report}});
-
-    ends[0] = to_;
-    ends[1] = arrived;
     if (job_.to.on_device) {
       loop_nest rest = nest_;
       rest.operands = {ends, ends + 2};

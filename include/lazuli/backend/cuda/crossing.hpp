@@ -18,31 +18,32 @@ struct copy_end {
   int device_id; // `no_device` also for an array that `explain` has not allocated
 };
 
-// Memory is pinned, for the planner, if a kernel can use it too.
-[[gnu::cold]] LAZULI_OUT_OF_LINE memory_kind kind_of_host(const loop_nest& nest,
-                                                          const operand& of) {
+inline constexpr const char* copy_range = "lazuli: copy";
+
+// Memory counts as pinned if a kernel can use it too.
+[[gnu::cold]] LAZULI_OUT_OF_LINE bool is_pinned(const void* address) {
+  cudaPointerAttributes found{};
+  return succeeded(cudaPointerGetAttributes(&found, address)) && found.type == cudaMemoryTypeHost &&
+         found.devicePointer == found.hostPointer;
+}
+
+inline memory_kind kind_of_host(const loop_nest& nest, const operand& of) {
   const reach span = nest.reach(of);
-  for (const index_t end : {span.low, span.high}) {
-    cudaPointerAttributes found{};
-    if (of.data == nullptr ||
-        !succeeded(cudaPointerGetAttributes(&found, of.data + end * of.size)) ||
-        found.type != cudaMemoryTypeHost || found.devicePointer != found.hostPointer) {
-      return memory_kind::pageable;
-    }
-  }
-  return memory_kind::pinned;
+  const bool pinned = of.data != nullptr && is_pinned(of.data + span.low * of.size) &&
+                      is_pinned(of.data + span.high * of.size);
+  return pinned ? memory_kind::pinned : memory_kind::pageable;
 }
 
 // One end of a copy that is queued on the current device. For `explain` it does nothing.
 class crossing_end {
 public:
   // A graph cannot wait. But host access to owned storage waits for the graph, which is as good.
-  [[gnu::cold, gnu::noinline]] crossing_end(const operand& of, const copy_end& where, bool pinned,
+  [[gnu::cold, gnu::noinline]] crossing_end(buffer* storage, const copy_end& where, bool pinned,
                                             const copy_mode& mode) {
     if (mode.report != nullptr) {
       return;
     }
-    storage_ = of.storage;
+    storage_ = storage;
     waits_ = !where.on_device && mode.waits && capturing == nullptr;
     if (capturing != nullptr && !where.on_device) {
       if (!pinned) {

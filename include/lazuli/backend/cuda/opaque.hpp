@@ -76,7 +76,7 @@ inline bool has_rows(const loop_nest& box, cudaPitchedPtr& rows) {
 // device would be needed or faster.
 template <int Rank>
 bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& box,
-                        const copy_end& end, intent to, const copy_mode& mode) {
+                 const copy_end& end, intent to, const copy_mode& mode) {
   const operand& other = box.destination();
   cudaMemcpy3DParms all{};
   const bool pinned = !end.on_device && kind_of_host(box, other) == memory_kind::pinned;
@@ -95,8 +95,8 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
   (to == intent::write ? all.dstPos : all.srcPos) = {start(1), start(2), start(3)};
   all.extent = {as_size(box.extents[0]), as_size(box.extents[1]), as_size(box.extents[2])};
   all.kind = cudaMemcpyDefault;
-  detail::run_in({nullptr, storage.device_id(), nullptr}, "lazuli: copy", [&] {
-    const crossing_end there(other, end, pinned, mode);
+  detail::run_in({nullptr, storage.device_id(), nullptr}, copy_range, [&] {
+    const crossing_end there(other.storage, end, pinned, mode);
     there.begin(to == intent::write ? intent::read : intent::write);
     crossing_end::use(storage, to);
     check_cuda(cudaMemcpy3DAsync(&all, current_stream()), "cudaMemcpy3DAsync");

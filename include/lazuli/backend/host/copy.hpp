@@ -11,9 +11,6 @@
 
 namespace lazuli::detail {
 
-// A thread is worth waking for 64 KiB.
-inline int threads_to_copy(index_t bytes) { return threads_for(bytes / 2); }
-
 // Copies items [first, last) of the loops from axis `inner` on. An item has `size` bytes.
 [[gnu::cold]] LAZULI_OUT_OF_LINE void copy_items(const operand_pair& pair, int inner, index_t size,
                                                  index_t first, index_t last) {

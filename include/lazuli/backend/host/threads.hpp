@@ -24,6 +24,9 @@ inline int threads_for([[maybe_unused]] index_t elements) {
   return 1;
 }
 
+// Copying two bytes takes about as long as the cheapest statement does for an element.
+inline int threads_to_copy(index_t bytes) { return threads_for(bytes / 2); }
+
 // Calls `body(first, last)` on each thread for its share of `count` things. An exception may not
 // leave a parallel region, so a user function's is carried out of it.
 template <class Body>

@@ -3,8 +3,6 @@
 #pragma once
 
 #include <lazuli/backend/cuda/memcpy.hpp>
-#include <lazuli/backend/host/copy.hpp>
-#include <lazuli/plan/pieces.hpp>
 #include <lazuli/plan/pitched.hpp>
 #include <lazuli/runtime/memory.hpp>
 #include <lazuli/runtime/queue.hpp>
@@ -76,38 +74,30 @@ private:
   staging_ring* next_ = nullptr;
 };
 
-// The side on the device must be fit for pitched memcpy, with the loops in its order. On return the
-// host's side has been read or written.
-[[gnu::cold]] LAZULI_OUT_OF_LINE void copy_staged(const loop_nest& nest, const operand& on_device,
-                                                  const operand& on_host, bool upload) {
-  // The first and the last piece overlap with nothing, so there should be several.
+// The first and the last piece overlap with nothing, so there should be several.
+inline index_t piece_bytes_for(index_t bytes) {
   constexpr index_t pieces_wanted = 8;
-  constexpr index_t least_piece = index_t{1} << 20;
-  const index_t share = larger(nest.size() * on_host.size / pieces_wanted, least_piece);
-  const pieces all(nest, smaller(share, staging_ring::slot_bytes) / on_host.size);
-  const staging_ring::lease ring;
+  constexpr index_t least = index_t{1} << 20;
+  return smaller(larger(bytes / pieces_wanted, least), staging_ring::slot_bytes);
+}
 
+// For each piece, `on_host(number, slot)` fills or empties its slot, and `crossing(number, slot)`
+// gives the memcpy for it. On return the host's side has been read or written.
+template <class OnHost, class Crossing>
+[[gnu::cold]] void through_ring(index_t count, index_t piece_bytes, bool upload,
+                                const OnHost& on_host, const Crossing& crossing) {
+  const staging_ring::lease ring;
+  for (index_t number = 0; number < smaller(count, staging_ring::slots); ++number) {
+    ring->wait_for(number, piece_bytes); // pinning can fail, and must before anything is written
+  }
   // A download is emptied only when the pieces after it have been queued.
-  const index_t lag = upload ? 0 : staging_ring::slots - 1;
-  const auto step = [&](index_t number, bool by_host) {
-    operand there = on_device;
-    operand here = on_host;
-    const loop_nest piece = all.at(number, there, here);
-    operand slot = piece.dense_like(there);
-    slot.data = ring->wait_for(number, piece.size() * slot.size);
-    if (by_host) {
-      copy_on_host(piece, upload ? slot : here, upload ? here : slot);
-    }
-    if (upload || !by_host) {
-      ring->queue_copy(number, as_pitched(piece, upload ? there : slot, upload ? slot : there));
-    }
-  };
-  for (index_t number = 0; number < all.count() + lag; ++number) {
-    if (!upload && number < all.count()) {
-      step(number, false);
-    }
+  const index_t lag = upload ? 0 : staging_ring::slots;
+  for (index_t number = 0; number < count + lag; ++number) {
     if (number >= lag) {
-      step(number - lag, true);
+      on_host(number - lag, ring->wait_for(number - lag, piece_bytes));
+    }
+    if (number < count) {
+      ring->queue_copy(number, crossing(number, ring->wait_for(number, piece_bytes)));
     }
   }
 }
