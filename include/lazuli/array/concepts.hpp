@@ -123,6 +123,12 @@ decltype(auto) node_of(E&& e) {
 template <class E>
 using node_t = std::remove_cvref_t<decltype(inside::of(std::declval<E&>()))>;
 
+// The tree by value, for another to hold.
+template <array_like E>
+node_t<E> own_node(E&& e) {
+  return detail::node_of(std::forward<E>(e));
+}
+
 template <class Node>
 expression<Node> as_expression(Node node) {
   return inside::make<expression<Node>>(std::move(node));

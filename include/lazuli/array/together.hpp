@@ -67,12 +67,7 @@ private:
     if constexpr ((Assignments::evaluator::bare && ...)) {
       return nullptr;
     } else {
-      constexpr int rank = [] {
-        int most = 0;
-        ((most = most < Assignments::target_type::rank ? Assignments::target_type::rank : most),
-         ...);
-        return most;
-      }();
+      constexpr int rank = most(Assignments::target_type::rank...);
       return backend<Space>::template run<void, rank, count, evaluator_type>;
     }
   }

@@ -20,8 +20,6 @@ unsigned axis_set(const char* operation, const axes<Count>& list, int rank) {
   return set;
 }
 
-constexpr bool has_axis(unsigned set, int axis) { return ((set >> axis) & 1U) != 0; }
-
 template <int Rank>
 layout<Rank> permute_layout(const layout<Rank>& source, const axes<Rank>& permutation) {
   axis_set("permute_dims", permutation, Rank);

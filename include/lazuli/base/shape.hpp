@@ -38,6 +38,16 @@ constexpr index_t magnitude(index_t x) { return x < 0 ? -x : x; }
 constexpr index_t smaller(index_t a, index_t b) { return a < b ? a : b; }
 constexpr index_t larger(index_t a, index_t b) { return a < b ? b : a; }
 
+template <class... I>
+constexpr int most(I... values) {
+  index_t result = 0;
+  ((result = larger(result, static_cast<index_t>(values))), ...);
+  return static_cast<int>(result);
+}
+
+// A set of axes has a bit for each.
+constexpr bool has_axis(unsigned set, int axis) { return ((set >> axis) & 1U) != 0; }
+
 // For a >= 0 and b > 0.
 constexpr index_t divide_up(index_t a, index_t b) { return a == 0 ? 0 : (a - 1) / b + 1; }
 

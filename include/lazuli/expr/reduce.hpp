@@ -128,7 +128,7 @@ struct reduce_node {
   [[nodiscard]] auto results() const {
     lazuli::shape<evaluator::kept> extents;
     for (int from = 0, to = 0; to < evaluator::kept; ++from) {
-      if (((reduced_axes >> from) & 1U) == 0) {
+      if (!has_axis(reduced_axes, from)) {
         extents[to++] = source.shape()[from];
       }
     }

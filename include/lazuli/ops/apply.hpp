@@ -60,7 +60,7 @@ constexpr bool check_operands() {
 template <class T, class E>
 auto operand_node(E&& e) {
   if constexpr (array_like<E>) {
-    return node_t<E>(detail::node_of(std::forward<E>(e)));
+    return detail::own_node(std::forward<E>(e));
   } else {
     return scalar<T>{detail::scalar_as<T>(e)};
   }

@@ -27,7 +27,7 @@ namespace detail {
 template <class E>
 auto hold_part(E&& e) {
   if constexpr (array_like<E>) {
-    return detail::as_expression(node_t<E>(detail::node_of(std::forward<E>(e))));
+    return detail::as_expression(detail::own_node(std::forward<E>(e)));
   } else {
     return e;
   }

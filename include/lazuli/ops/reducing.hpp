@@ -120,11 +120,6 @@ auto reduction_of(const Axes& over, Node source, Op op, State identity, Finish f
           {std::move(op), identity, finish}, std::move(source), over.set, version, over.results()});
 }
 
-template <array_like E>
-node_t<E> own_node(E&& e) {
-  return detail::node_of(std::forward<E>(e));
-}
-
 // The type of a sum or a product of T.
 template <class T>
 using total_t = std::conditional_t<

@@ -48,7 +48,7 @@ inline bool pair_axes(const loop_nest& frame, unsigned frame_axes, const loop_ne
   const auto next = [](const loop_nest& nest, unsigned set, int axis) {
     do {
       ++axis;
-    } while (axis < max_rank && (nest.extents[axis] == 1 || ((set >> axis) & 1U) == 0));
+    } while (axis < max_rank && (nest.extents[axis] == 1 || !has_axis(set, axis)));
     return axis;
   };
   int to = next(frame, frame_axes, -1);

@@ -71,7 +71,7 @@ inline fold_nest divide_axes(const loop_nest& loops, unsigned reduced_axes) {
   fold_nest nest{loops, 0};
   choose_guide(nest);
   for (int axis = 0; axis < nest.rank; ++axis) {
-    if (((reduced_axes >> axis) & 1U) != 0) {
+    if (has_axis(reduced_axes, axis)) {
       nest.move_axis(axis, nest.reduced++);
     }
   }

@@ -17,13 +17,6 @@
 
 namespace lazuli::detail {
 
-template <class... I>
-constexpr int most(I... values) {
-  index_t result = 0;
-  ((result = larger(result, static_cast<index_t>(values))), ...);
-  return static_cast<int>(result);
-}
-
 // What the kernels of a statement are compiled for: the most that any of its reductions needs.
 template <class Root, class Each = each_reduction<Root>>
 struct fold_needs;
