@@ -11,7 +11,7 @@ namespace {
 // Counts how often `explain` named each method.
 struct copying {
   bool waits = true;
-  mutable std::map<std::string, int> methods{};
+  mutable std::map<std::string, int> methods;
 
   template <class To, class From>
   bool operator()(const To& to, const From& from) const {
@@ -114,7 +114,7 @@ TEST_CASE("pitched copies have no limit on rows or planes (device)", "[device]")
           "cudaMemcpy3DAsync");
     there(most, most, wide) = lz::copy(here(most, most, wide));
     CHECK(there(-2, -2, 255).item() == 69999);
-    CHECK(count_nonzero(there).item() == (69999 * 2 - 1) * 256);
+    CHECK(count_nonzero(there).item() == (69999L * 2 - 1) * 256);
   }
 }
 

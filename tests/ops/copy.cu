@@ -163,7 +163,7 @@ TEST_CASE("explain names the route of a copy (device)", "[device]") {
   const auto arrived = lz::copy(here)(0);
   const lz::plan twice = explain(there(0), arrived * arrived);
   CHECK(twice.copies == 1);
-  CHECK(twice.steps.at(0).bytes == 50 * 300 * 4);
+  CHECK(twice.steps.at(0).bytes == 50L * 300 * 4);
 }
 
 TEST_CASE("a contiguous copy is one memcpy (device)", "[device]") {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #ifdef __CUDACC__
-using lz::_, lz::slice, lz::graph;
+using lz::_, lz::graph;
 using ints = lz::device_array<int>;
 
 TEST_CASE("a graph runs nothing until it is launched, and then every time (device)", "[device]") {
@@ -31,7 +31,7 @@ TEST_CASE("a graph runs nothing until it is launched, and then every time (devic
 TEST_CASE("a graph gives what its statements give, of whatever kind (device)", "[device]") {
   test::need_gpu();
   struct state {
-    lz::device_array<float, 2> m = reshape(lz::linspace(0.F, 1.F, 300 * 1000), 300, 1000);
+    lz::device_array<float, 2> m = reshape(lz::linspace(0.F, 1.F, 300000), 300, 1000);
     lz::device_array<float> columns = lz::zeros<float>(1000);
     lz::device_array<lz::index_t> counts = lz::zeros<lz::index_t>(8);
     ints running = lz::ones<int>(100000);
@@ -80,7 +80,7 @@ TEST_CASE("a graph owns what it touches, and uses its temporaries again (device)
   const ints in_its_place = lz::zeros<int>(size);
   g.launch();
   CHECK(out(0).item() == size - 1);
-  CHECK(lz::memory_info().used - before == 3 * size * sizeof(int));
+  CHECK(lz::memory_info().used - before == 3 * sizeof(int) * size);
   g = graph();
   lz::synchronize();
   CHECK(lz::memory_info().used - before == size * sizeof(int));

@@ -1,12 +1,16 @@
 // Each case stalls one stream, so that the other gives a wrong value unless it is made to wait.
+#include "support/layouts.hpp"
 #include "support/stall.hpp"
 
+#include <future>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <thread>
 #include <vector>
 
 #ifdef __CUDACC__
-using lz::_, lz::slice;
+using lz::_;
 using test::on, test::stall;
 using ints = lz::device_array<int>;
 
@@ -14,8 +18,6 @@ namespace {
 
 __global__ void store(int* cell, int value) { *cell = value; }
 __global__ void load(const int* cell, int* out) { *out = *cell; }
-
-ints settled(std::initializer_list<int> values) { return ints(values); }
 
 // Runs `first` behind a stall on one stream and `second` at once on another, for each pair of kinds
 // of stream. Both get a = {1, 2} and b = {0, 0}.
@@ -29,8 +31,8 @@ void race(const First& first, const Second& second, const Check& check) {
                                                          {one, cudaStreamLegacy},
                                                          {cudaStreamPerThread, two}};
   for (const auto& [slow, fast] : pairs) {
-    ints a = settled({1, 2});
-    ints b = settled({0, 0});
+    ints a{1, 2};
+    ints b{0, 0};
     on(slow, [&] {
       stall();
       first(a, b);
@@ -61,7 +63,7 @@ TEST_CASE("two wraps of one block are not ordered, so a stall tells (device)",
   const lz::stream one;
   const lz::stream two;
   test::twice([&](bool warm) {
-    ints a = settled({1, 2});
+    ints a{1, 2};
     const auto writer = lz::wrap<lz::device>(a.data(), a.shape());
     const auto reader = lz::wrap<lz::device>(a.data(), a.shape());
     on(one, [&] {
@@ -122,9 +124,9 @@ TEST_CASE("a user's kernel is ordered through data() (device)", "[device][orderi
   test::need_gpu();
   const lz::stream other;
   test::twice([&](bool /*warm*/) {
-    ints a = settled({1, 2});
+    ints a{1, 2};
     int* cell = a.data();
-    on(other, [] { CHECK(settled({3})(0).item() == 3); }); // between the asking and the launch
+    on(other, [] { CHECK(ints{3}(0).item() == 3); }); // between the asking and the launch
     stall();
     store<<<1, 1, 0, lz::current_stream()>>>(cell, 7);
     on(other, [&] { CHECK(a(0).item() == 7); });
@@ -135,7 +137,7 @@ TEST_CASE("a user's stream may be destroyed once its scope has ended (device)",
           "[device][ordering]") {
   test::need_gpu();
   test::twice([](bool /*warm*/) {
-    ints a = settled({1, 2});
+    ints a{1, 2};
     cudaStream_t own = nullptr;
     REQUIRE(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking) == cudaSuccess);
     on(own, [&] {
@@ -155,7 +157,7 @@ TEST_CASE("a thread waits for the stream that another still has current (device)
   test::need_gpu();
   const lz::stream own;
   for (cudaStream_t writer : {own.handle(), own.handle(), cudaStreamPerThread, cudaStreamLegacy}) {
-    ints a = settled({1, 2});
+    ints a{1, 2};
     const lz::stream_scope scope(writer);
     stall();
     a = a + 10;
@@ -171,12 +173,50 @@ TEST_CASE("a thread waits for the stream that another still has current (device)
   }
 }
 
+TEST_CASE("threads on random streams see each write in program order (device)",
+          "[device][ordering]") {
+  test::need_gpu();
+  struct cell {
+    std::shared_mutex turn;
+    int written = 0;
+    ints values = lz::zeros<int>(1000);
+  };
+  std::vector<cell> cells(3);
+  const lz::stream own[3];
+  const cudaStream_t streams[] = {own[0], own[1], own[2], cudaStreamLegacy, cudaStreamPerThread};
+  const auto run_at_random = [&](unsigned seed) {
+    test::dice roll(seed);
+    ints wrong = lz::zeros<int>(1000);
+    for (int step = 0; step < 500; ++step) {
+      const lz::stream_scope scope(streams[roll.between(0, 4)]);
+      test::stall(roll.one_in(4) ? test::stall_cycles / 200 : 0);
+      cell& chosen = cells.at(static_cast<std::size_t>(roll.between(0, 2)));
+      if (roll.one_in(4)) {
+        const std::unique_lock lock(chosen.turn);
+        chosen.values = eval(chosen.values + 1); // which also frees the old storage
+        ++chosen.written;
+      } else {
+        const std::shared_lock lock(chosen.turn);
+        wrong += chosen.values != chosen.written;
+      }
+    }
+    return sum(wrong).item();
+  };
+  std::vector<std::future<std::int64_t>> threads;
+  for (unsigned seed = 1; seed <= 4; ++seed) {
+    threads.push_back(std::async(std::launch::async, run_at_random, seed));
+  }
+  for (auto& thread : threads) {
+    CHECK(thread.get() == 0);
+  }
+}
+
 TEST_CASE("host access waits for an asynchronous copy (device)", "[device][ordering]") {
   test::need_gpu();
   const lz::stream other;
   lz::host_array<int> here(lz::shape{2}, lz::pinned);
   test::twice([&](bool /*warm*/) {
-    ints there = settled({1, 2});
+    ints there{1, 2};
     const auto start_download = [&] {
       here = 0;
       on(other, [&] {
@@ -207,9 +247,9 @@ TEST_CASE("reads do not wait for each other, nor a stream for later work (device
   const lz::stream one;
   const lz::stream two;
   test::twice([&](bool warm) {
-    const ints a = settled({1, 2});
-    ints b = settled({0, 0});
-    ints early = settled({0, 0});
+    const ints a{1, 2};
+    ints b{0, 0};
+    ints early{0, 0};
     const test::gate gate;
     if (!warm) {
       gate.open();

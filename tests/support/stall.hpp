@@ -17,7 +17,9 @@ __global__ void spin(long long cycles, const volatile Flag* open) {
   }
 }
 
-inline void stall() { spin<int><<<1, 1, 0, lz::current_stream()>>>(stall_cycles, nullptr); }
+inline void stall(long long cycles = stall_cycles) {
+  spin<int><<<1, 1, 0, lz::current_stream()>>>(cycles, nullptr);
+}
 
 // Holds streams up until the host opens it, or else for some seconds.
 class gate {

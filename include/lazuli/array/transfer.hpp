@@ -74,8 +74,8 @@ LAZULI_PER_COMPILER auto bring(const Node& source, int device_id, const copy_mod
     detail::transfer(arrived, source.with_layout(distinct), mode);
     return arrived.with_layout(broadcast_layout(packed, source.shape()));
   } else {
-    const auto arrived = stage<T, Space>(dense_layout(source.shape()), device_id, mode.report,
-                                         used_where_it_arrives);
+    auto arrived = stage<T, Space>(dense_layout(source.shape()), device_id, mode.report,
+                                   used_where_it_arrives);
     detail::transfer(arrived, source, mode);
     return arrived;
   }

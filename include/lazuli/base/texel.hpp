@@ -28,7 +28,7 @@ template <class T>
 using channel_t = typename channels_of<T>::channel;
 
 template <class T>
-inline constexpr int channel_count = sizeof(T) / sizeof(channel_t<T>);
+inline constexpr int channel_count = int{sizeof(T)} / int{sizeof(channel_t<T>)};
 
 } // namespace detail
 

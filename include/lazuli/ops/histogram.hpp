@@ -99,9 +99,10 @@ template <int Rank, class Node>
 void add_counts(array<index_t, Rank, host>& counts, const Node& bins) {
   const auto all = detail::allocate_beside<int>(bins, bins.shape());
   detail::assign(all, bins);
+  index_t* const first = counts.data();
   for (const int bin : range<int>{all.base, all.base + all.size()}) {
     if (bin >= 0) {
-      ++counts.data()[bin];
+      ++first[bin];
     }
   }
 }

@@ -35,7 +35,9 @@ class operand_pair {
 public:
   [[gnu::cold, gnu::noinline]] operand_pair(const loop_nest& loops, const operand& to,
                                             const operand& from)
-      : table_{to, from}, nest(loops) {
+      : nest(loops) {
+    table_[0] = to;
+    table_[1] = from;
     table_[0].use = role::written;
     table_[1].use = role::read;
     nest.operands = {table_, table_ + 2};

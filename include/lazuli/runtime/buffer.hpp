@@ -19,7 +19,7 @@ namespace lazuli::detail {
 class buffer;
 using shared_buffer = shared<buffer>;
 
-// Told of all that a thread does with memory while it captures a graph. See graph.hpp.
+// Told of all that a thread does with memory while it captures a graph. See capture.hpp.
 class recorder {
 public:
   virtual void note_device_use(buffer& used, int id, intent to) = 0;
@@ -82,27 +82,28 @@ protected:
     return true;
   }
 
+  void dispose() noexcept final {
+    bool unused = false;
+    try {
+      if (capturing != nullptr) {
+        capturing->free_later(*this);
+      } else {
+        unused = finish();
+      }
+    } catch (...) { // the runtime has ended or failed, and all its work with it
+      unused = true;
+    }
+    if (unused) {
+      delete this;
+    }
+  }
+
 private:
   [[gnu::cold, gnu::noinline]] void wait_on_host(intent to) {
     if (capturing != nullptr) {
       capturing->check_host_use(*this, to);
     }
     uses.order(nullptr, to);
-  }
-
-  void dispose() noexcept final {
-    try {
-      if (capturing != nullptr) {
-        capturing->free_later(*this);
-        return;
-      }
-      if (!finish()) {
-        return;
-      }
-    } catch (
-        ...) { // NOLINT(bugprone-empty-catch): the runtime has ended or failed, and all work too
-    }
-    delete this;
   }
 
   void* memory_;

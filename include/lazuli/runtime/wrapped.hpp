@@ -55,7 +55,7 @@ public:
     return held->value;
   }
 
-private:
+protected:
   bool finish() override {
     if (!owner_) {
       return true;
@@ -71,6 +71,7 @@ private:
     return false;
   }
 
+private:
   shared<counted> owner_;
   retired link_;
 };

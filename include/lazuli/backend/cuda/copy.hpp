@@ -55,7 +55,6 @@ struct copy_job {
       });
 }
 
-// NOLINTBEGIN(misc-no-recursion): a copy by way of the host ends in one that is not
 class copier {
 public:
   [[gnu::cold, gnu::noinline]] static void run(const copy_job& job) {
@@ -80,7 +79,15 @@ private:
                job.kernel.run != nullptr,
                job.mode.waits && capturing == nullptr,
                threads_to_copy(nest.size() * to_.size)},
-        wire_(arrange_copy(nest, given_)), way_(route_planner(nest, wire_, given_).choose()) {}
+        wire_(arrange_copy(nest, given_)), way_(route_planner(nest, wire_, given_).choose()) {
+    if (way_.crosses_by == means::none) {
+      fail<value_error>({"copying into a device view with extents ",
+                         {nest_.extents, nest_.rank},
+                         " and strides ",
+                         {to_.strides, nest_.rank},
+                         " needs a kernel; compile this file with nvcc"});
+    }
+  }
 
   [[nodiscard]] memory_kind kind(const copy_end& end, const operand& of) const {
     return end.on_device ? memory_kind::device : kind_of_host(nest_, of);
@@ -91,13 +98,6 @@ private:
   }
 
   [[gnu::cold]] void follow() const {
-    if (way_.crosses_by == means::none) {
-      fail<value_error>({"copying into a device view with extents ",
-                         {nest_.extents, nest_.rank},
-                         " and strides ",
-                         {to_.strides, nest_.rank},
-                         " needs a kernel; compile this file with nvcc"});
-    }
     if (way_.crosses_by == means::via_host) {
       go_via_host();
     } else if (way_.crosses_by == means::kernel && given_.to == given_.from) {
@@ -189,17 +189,15 @@ private:
       note(*job_.mode.report, plan::action::copy, "cudaMemcpyAsync", way_.reason,
            2 * count * from_.size);
     }
-    operand ends[2] = {to_, from_};
-    operand& arrived = ends[1];
+    operand arrived = from_;
     arrived.data = memory.data();
     arrived.storage = nullptr;
     arrived.advance(-span.low);
     if (job_.to.on_device) {
-      loop_nest rest = nest_;
-      rest.operands = {ends, ends + 2};
-      run({rest, job_.to, here, {}, {job_.mode.report}});
+      operand_pair rest(nest_, to_, arrived);
+      copier({rest.nest, job_.to, here, {}, {job_.mode.report}}, rest.nest).go();
     } else if (job_.mode.report == nullptr) {
-      use_operands(on(here), {ends, ends + 1});
+      use_operands(on(here), {nest_.operands.first, nest_.operands.first + 1});
       copy_on_host(nest_, to_, arrived);
     } else {
       note_kernel(*job_.mode.report, "host loop", way_.reason, nest_);
@@ -214,6 +212,5 @@ private:
   operand wire_;
   route way_;
 };
-// NOLINTEND(misc-no-recursion)
 
 } // namespace lazuli::detail

@@ -8,6 +8,7 @@
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/pool.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 namespace lazuli::detail {
@@ -91,8 +92,11 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
     return true;
   }
   (to == intent::write ? all.dstArray : all.srcArray) = array_in(storage);
-  const auto start = [&](int back) { return back > Rank ? 0 : as_size(corner[Rank - back]); };
-  (to == intent::write ? all.dstPos : all.srcPos) = {start(1), start(2), start(3)};
+  std::size_t start[3] = {};
+  for (int axis = 0; axis < Rank; ++axis) {
+    start[Rank - 1 - axis] = as_size(corner[axis]);
+  }
+  (to == intent::write ? all.dstPos : all.srcPos) = cudaPos{start[0], start[1], start[2]};
   all.extent = {as_size(box.extents[0]), as_size(box.extents[1]), as_size(box.extents[2])};
   all.kind = cudaMemcpyDefault;
   detail::run_in({nullptr, storage.device_id(), nullptr}, copy_range, [&] {

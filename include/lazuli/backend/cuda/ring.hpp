@@ -42,8 +42,8 @@ public:
   };
 
   // The memory for a piece, once the device has done with what it last held.
-  [[gnu::cold, gnu::noinline]] std::byte* wait_for(index_t piece, index_t bytes) {
-    slot& mine = slots_[piece % slots];
+  [[gnu::cold, gnu::noinline]] std::byte* wait_for(index_t number, index_t bytes) {
+    slot& mine = slots_[number % slots];
     if (mine.busy) {
       mine.busy->hold_back(nullptr);
       mine.busy = {};
@@ -55,9 +55,9 @@ public:
     return static_cast<std::byte*>(mine.memory->memory());
   }
 
-  [[gnu::cold, gnu::noinline]] void queue_copy(index_t piece, const pitched_copy& copy) {
+  [[gnu::cold, gnu::noinline]] void queue_copy(index_t number, const pitched_copy& copy) {
     queue_memcpy(copy);
-    slots_[piece % slots].busy = queue::of(current_device()).statements()->so_far();
+    slots_[number % slots].busy = queue::of(current_device()).statements()->so_far();
   }
 
 private:

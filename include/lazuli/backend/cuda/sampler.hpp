@@ -7,7 +7,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <concepts>
 #include <type_traits>
 
 namespace lazuli {
@@ -35,7 +34,7 @@ public:
   }
 
 #ifdef __CUDACC__
-  template <std::convertible_to<float>... Coordinates>
+  template <number... Coordinates>
     requires(sizeof...(Coordinates) == Rank)
   __device__ __forceinline__ result_type operator()(Coordinates... coordinates) const {
     int axis = 0;
@@ -51,8 +50,10 @@ public:
       return result_of(fetch<std::conditional_t<std::is_signed_v<channel>, int4, uint4>>(at), 1);
     }
   }
+#endif
 
 private:
+#ifdef __CUDACC__
   template <class Four>
   __device__ __forceinline__ Four fetch(const float (&at)[Rank]) const {
     if constexpr (Rank == 1) {
@@ -78,7 +79,6 @@ private:
   }
 #endif
 
-private:
   cudaTextureObject_t object_ = 0;
   float scales_[3] = {}; // all three, so that there is no padding to make equal samplers differ
   int fractions_ = 0;

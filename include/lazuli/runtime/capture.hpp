@@ -1,0 +1,141 @@
+// Records a thread's device work, and the memory that it uses, for a graph.
+#pragma once
+
+#include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/pool.hpp>
+#include <lazuli/runtime/stream.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace lazuli::detail {
+
+struct captured_graph final : counted {
+  struct memory {
+    shared_buffer storage;
+    intent use;
+    std::size_t reusable_bytes; // 0 unless it was allocated during the capture
+  };
+
+  ~captured_graph() override {
+    if (runnable != nullptr) {
+      succeeded(cudaGraphExecDestroy(runnable));
+    }
+    if (nodes != nullptr) {
+      succeeded(cudaGraphDestroy(nodes));
+    }
+  }
+
+  int device_id = current_device();
+  cudaGraph_t nodes = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  std::vector<memory> touched;
+  pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER; // a CUDA graph is not for two threads
+};
+
+// Captures the calling thread's work for as long as it lives. If it were not a template, g++ would
+// compile it in every file, as the likely target of the calls to a recorder.
+template <class Work>
+class capture final : recorder {
+public:
+  explicit capture(captured_graph& into) : graph_(into) {
+    if (capturing != nullptr) {
+      refuse_in_capture("capture another graph");
+    }
+    // The relaxed mode allows the allocations, which go to another stream.
+    check_cuda(cudaStreamBeginCapture(own_, cudaStreamCaptureModeRelaxed),
+               "cudaStreamBeginCapture");
+    stream = own_;
+    device_id = into.device_id;
+    capturing = this;
+  }
+
+  capture(const capture&) = delete;
+  capture& operator=(const capture&) = delete;
+
+  ~capture() {
+    if (capturing == this) {
+      succeeded(end());
+    }
+  }
+
+  cudaError_t end() noexcept {
+    capturing = nullptr;
+    return cudaStreamEndCapture(own_, &graph_.nodes);
+  }
+
+private:
+  [[nodiscard]] captured_graph::memory* find(const buffer& used) const {
+    for (captured_graph::memory& each : graph_.touched) {
+      if (each.storage.get() == &used) {
+        return &each;
+      }
+    }
+    return nullptr;
+  }
+
+  void note_device_use(buffer& used, int id, intent to) override {
+    if (id != device_id) {
+      fail<value_error>(
+          {"cannot use device ", id, " while a graph is being captured on device ", device_id});
+    }
+    if (captured_graph::memory* known = find(used); known == nullptr) {
+      graph_.touched.push_back({shared(&used), to, 0});
+    } else if (to == intent::write) {
+      known->use = to;
+    }
+    used.uses.allow_none();
+  }
+
+  void check_host_use(const buffer& used, intent to) const override {
+    const captured_graph::memory* known = find(used);
+    if (known != nullptr && (to == intent::write || known->use == intent::write)) {
+      refuse_in_capture("use a host array that the graph copies");
+    }
+  }
+
+  // The steps run one after another, so a temporary that only the graph still holds is free.
+  shared_buffer allocate(std::size_t bytes, int id) override {
+    const captured_graph::memory* best = nullptr;
+    for (const captured_graph::memory& each : graph_.touched) {
+      if (bytes > 0 && id == device_id && each.reusable_bytes >= bytes &&
+          !each.storage.is_shared() &&
+          (best == nullptr || each.reusable_bytes < best->reusable_bytes)) {
+        best = &each;
+      }
+    }
+    if (best != nullptr) {
+      return best->storage;
+    }
+    shared_buffer fresh(new pool_buffer(bytes, id));
+    fresh->use(intent::write);
+    graph_.touched.back().reusable_bytes = bytes;
+    return fresh;
+  }
+
+  void free_later(buffer& dropped) override { dropped_.emplace_back(&dropped); }
+
+  captured_graph& graph_;
+  lazuli::stream own_;
+  std::vector<shared_buffer> dropped_;
+};
+
+// CUDA does not capture the launch of a graph, but can make it a node of another.
+inline void add_to_capture(cudaGraph_t child, cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  cudaGraph_t parent = nullptr;
+  const cudaGraphNode_t* before = nullptr;
+  const cudaGraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &parent, &before, &edges, &count),
+             "cudaStreamGetCaptureInfo");
+  cudaGraphNode_t node = nullptr;
+  check_cuda(cudaGraphAddChildGraphNode(&node, parent, before, count, child),
+             "cudaGraphAddChildGraphNode");
+  check_cuda(cudaStreamUpdateCaptureDependencies(stream, &node, nullptr, 1,
+                                                 cudaStreamSetCaptureDependencies),
+             "cudaStreamUpdateCaptureDependencies");
+}
+
+} // namespace lazuli::detail
