@@ -42,6 +42,10 @@ LAZULI_TEST("copies convert and broadcast as assignment does") {
   wide = lz::copy(lz::host_array<int>{1, 2});
   LAZULI_CHECK_VALUES(wide, double, 1, 2, 1, 2);
 
+  lz::host_array<double, 3> repeated(2, 2, 2);
+  flip(repeated, 1) = lz::copy(wide(slice(1), _, lz::newaxis) * 2);
+  LAZULI_CHECK_VALUES(repeated, double, 4, 4, 2, 2, 4, 4, 2, 2);
+
   const std::vector<std::complex<float>> in{{1, 2}, {3, 4}};
   const lz::array<lz::complex<float>, 1, Space> z = lz::copy(in);
   std::vector<std::complex<float>> out(2);
@@ -164,6 +168,8 @@ TEST_CASE("explain names the route of a copy (device)", "[device]") {
   const lz::plan twice = explain(there(0), arrived * arrived);
   CHECK(twice.copies == 1);
   CHECK(twice.steps.at(0).bytes == 50L * 300 * 4);
+  CHECK(explain(here, lz::copy(there(0, 0) + 1)).steps.at(0).bytes == 300L * 4);
+  CHECK(explain(lz::device_array<float, 3>(), lz::copy(there) + 1).copies == 0);
 }
 
 TEST_CASE("a contiguous copy is one memcpy (device)", "[device]") {

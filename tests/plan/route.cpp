@@ -180,6 +180,7 @@ TEST_CASE("a broadcast source crosses once") {
   const operand wire = arrange_copy(both.nest, {gpu, pageable});
   CHECK(both.nest.size(wire) == 8);
   check_route(both.choose({gpu, pageable}), means::memcpy, false, true);
+  check_route(both.choose({pageable, gpu}), means::via_host, false, false);
 }
 
 TEST_CASE("narrow rows of pinned memory involve the host only if it waits anyway") {

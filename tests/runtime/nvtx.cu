@@ -1,6 +1,7 @@
 // Stands in for a profiler, through the hook that NVTX has for one that is linked in.
 #include "support/spaces.hpp"
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ const bool attached = (InitializeInjectionNvtx2_fnptr = attach) != nullptr;
 
 template <class Work>
 std::string ranges_of(const Work& work) {
+  if (std::getenv("NVTX_INJECTION64_PATH") != nullptr) { // NOLINT(concurrency-mt-unsafe)
+    SKIP("a real tool has taken the hook");
+  }
   std::string heard;
   listener = &heard;
   work();
@@ -46,22 +50,24 @@ std::string ranges_of(const Work& work) {
 } // namespace
 
 TEST_CASE("a profiler sees a user's ranges") {
-  CHECK(ranges_of([] {
-          const lz::nvtx_range outer("solve");
-          const lz::nvtx_range inner(std::string("step"));
-        }) == "<solve<step>>");
+  const std::string heard = ranges_of([] {
+    const lz::nvtx_range outer("solve");
+    const lz::nvtx_range inner(std::string("step"));
+  });
+  CHECK(heard == "<solve<step>>");
 }
 
 #ifdef __CUDACC__
 TEST_CASE("a profiler sees each statement (device)", "[device]") {
   test::need_gpu();
   lz::device_array<int> a(2);
-  CHECK(ranges_of([&] {
-          a = a + 1;
-          const lz::nvtx_range all("all");
-          a = lz::copy(std::vector{1, 2});
-          a = a + 1;
-          a = sum(a);
-        }) == "<all<lazuli: copy><lazuli: element-wise><lazuli: reduction>>");
+  const std::string heard = ranges_of([&] {
+    a = a + 1;
+    const lz::nvtx_range all("all");
+    a = lz::copy(std::vector{1, 2});
+    a = a + 1;
+    a = sum(a);
+  });
+  CHECK(heard == "<all<lazuli: copy><lazuli: element-wise><lazuli: reduction>>");
 }
 #endif

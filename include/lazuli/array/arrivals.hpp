@@ -42,7 +42,7 @@ private:
   template <class Node>
   result_t<Node> result_of(const Node& node) {
     if constexpr (std::same_as<decltype(node.source), result_t<Node>>) {
-      if (node.source.device_id() == device_id_) {
+      if (node.source.device_id() == device_id_ || device_id_ == no_device) {
         return node.source;
       }
     }

@@ -96,8 +96,13 @@ LAZULI_PER_COMPILER void send(const leaf<T, Rank, Space>& target, const Node& so
   operand* next = written;
   target.lower(next);
   check_destination_of(make_nest(target.shape(), {written, next}));
+  layout<Rank> wanted = target.layout;
+  for (int back = 1; back <= Rank; ++back) {
+    const bool repeats = back > Node::rank || source.shape()[Node::rank - back] == 1;
+    wanted.strides[Rank - back] = repeats ? 0 : wanted.strides[Rank - back];
+  }
   const auto values =
-      stage<held_t<T>, device>(packed_like(target.layout), from, mode.report, evaluated_first);
+      stage<held_t<T>, device>(packed_like(wanted), from, mode.report, evaluated_first);
   detail::assign(values, source, mode.report);
   detail::transfer(target, values, mode);
 }

@@ -1,5 +1,4 @@
-// Chooses how a copy gets from one memory to another. The constants were measured on an H100 with
-// PCIe 5.
+// Chooses how a copy gets from one memory to another. The constants were measured on an H100.
 //
 // Only the bytes that are wanted cross, in the order of the side that is worse at rearranging them.
 // The other side may go through a dense temporary in that order, which is called the wire.
@@ -30,7 +29,7 @@ struct route {
     memcpy,
     staged,   // a piece at a time through pinned buffers, which the host fills or empties
     kernel,   // which reads or writes both sides itself
-    via_host, // as two copies, for want of a kernel
+    via_host, // the source's whole span is downloaded, and the host goes on from there
     none
   };
 
@@ -151,6 +150,10 @@ private:
   }
 
   [[nodiscard, gnu::cold]] route across() const {
+    const reach span = nest_.reach(source());
+    if (!upload_ && given_.waits && 2 * (span.high - span.low + 1) <= nest_.size()) {
+      return {means::via_host, "the source is broadcast, so it crosses once"};
+    }
     const bool device_is_fast = is_fast_on_device(device_side());
     // Packing gains nothing if the host's side has just as many rows.
     const bool in_one = whole_ && (device_is_fast || whole_.rows() == host_side().rows());

@@ -6,7 +6,7 @@
 #include <lazuli/backend/host/staging.hpp>
 #include <lazuli/base/types.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/pool.hpp>
 
 #include <cstddef>
 
