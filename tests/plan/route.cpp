@@ -164,7 +164,8 @@ TEST_CASE("wide rows take pitched memcpy, and narrow ones are packed on the devi
   check_route(sides(dense(9999, 4), rows(9999, 4)).choose(down), means::memcpy, true, false);
   check_route(sides(dense(99, 4), rows(99, 4)).choose(down), means::memcpy, false, false);
 
-  check_route(sides(rows(9999, 257), dense(9999, 257)).choose(up), means::memcpy, false, false);
+  check_route(sides(rows(9999, 257), dense(9999, 257)).choose(up), means::memcpy, false, true);
+  check_route(sides(rows(9999, 513), dense(9999, 513)).choose(up), means::memcpy, false, false);
   check_route(sides(dense(9999, 257), rows(9999, 257)).choose(down), means::memcpy, true, false);
   check_route(sides(rows(9999, 16), rows(9999, 16)).choose(down), means::memcpy, false, false);
 

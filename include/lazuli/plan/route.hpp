@@ -43,7 +43,7 @@ struct route {
 // within a cache line. Rows of these widths in bytes hide that.
 inline constexpr index_t cache_line = 128;
 inline constexpr index_t wide_in_whole_lines = 256;
-inline constexpr index_t wide_to_write = 1024;
+inline constexpr index_t wide_to_write = 2048;
 inline constexpr index_t wide_to_read = 6144;
 
 // Narrower rows cost less than a kernel's launch if there are no more than this.
