@@ -7,6 +7,7 @@
 #include <lazuli/io/npy.hpp>
 #include <lazuli/io/print.hpp>
 #include <lazuli/ops/checked.hpp>
+#include <lazuli/ops/close.hpp>
 #include <lazuli/ops/extract.hpp>
 #include <lazuli/ops/extrema.hpp>
 #include <lazuli/ops/histogram.hpp>

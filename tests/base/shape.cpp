@@ -50,11 +50,12 @@ TEST_CASE("reshape keeps the C order of any layout, and refuses only what stride
     };
     const lz::detail::layout<2> only{
         {rows, columns}, {step_to(columns), step_to(1)}, source.offset};
-    if (test::offsets(only) == wanted) {
+    bool possible = true;
+    const auto reshaped = lz::detail::reshape_layout(source, only.shape, possible);
+    REQUIRE(possible == (test::offsets(only) == wanted));
+    if (possible) {
       ++kept;
-      REQUIRE(test::offsets(lz::detail::reshape_layout(source, only.shape)) == wanted);
-    } else {
-      REQUIRE_THROWS_AS(lz::detail::reshape_layout(source, only.shape), lz::value_error);
+      REQUIRE(test::offsets(reshaped) == wanted);
     }
   }
   CHECK(kept > 200);

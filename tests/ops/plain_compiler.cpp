@@ -15,6 +15,8 @@ TEST_CASE("plain C++ allocates, copies and passes device arrays (device)", "[dev
   LAZULI_CHECK_VALUES(b, int, 1, 4, 2, 5, 3, 6);
   LAZULI_CHECK_VALUES(flip(b)(lz::_, 0), int, 6, 5, 4);
   CHECK(b(2, 0).item() == 3);
+  LAZULI_CHECK_VALUES(reshape(b, -1)(lz::slice(2)), int, 1, 4);
+  LAZULI_CHECK_THROWS(lz::to_vector(reshape(transpose(b), -1)), lz::value_error, "without a copy");
 
   lz::device_array<int, 2> columns(lz::shape{2, 3}, lz::order::f);
   columns = lz::copy(values);

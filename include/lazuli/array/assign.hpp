@@ -5,6 +5,7 @@
 #include <lazuli/backend/host/backend.hpp>
 #include <lazuli/base/promote.hpp>
 #include <lazuli/expr/leaf.hpp>
+#include <lazuli/expr/reshape.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/plan/plan.hpp>
 #include <lazuli/plan/statement.hpp>
@@ -42,7 +43,7 @@ class arrivals;
 
 template <class Node>
 inline constexpr bool is_deferred =
-    Node::evaluator::facts.reductions + Node::evaluator::facts.scans > 0;
+    Node::evaluator::facts.reductions + Node::evaluator::facts.staged > 0;
 
 template <class T>
 inline constexpr leaf_evaluator<T> plain_copy{};
@@ -55,6 +56,20 @@ inline constexpr routine copy_routine{backend<Space>::template run<T, Rank, 2, l
 template <class T, int Rank, class Space, class Node>
 void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report = nullptr) {
   if constexpr (!check_statement<T, Rank, Space, Node>()) {
+  } else if constexpr (has_reshapes<Node>) {
+    if constexpr (is_reshape<Node> && Node::rank == Rank) {
+      // What strides cannot do to the source, they may do to the destination.
+      bool possible = !source.strided && target.shape() == source.shape() &&
+                      target.size() == size_of(source.source.shape()) &&
+                      is_contiguous(source.layout);
+      const auto back = possible ? reshape_layout(target.layout, source.source.shape(), possible)
+                                 : layout<decltype(source.source)::rank>{};
+      if (possible) {
+        detail::assign(target.with_layout(back), source.source, report);
+        return;
+      }
+    }
+    detail::with_resolved([&](const auto& tree) { detail::assign(target, tree, report); }, source);
   } else if constexpr (has_copies<Node>) {
     check_broadcast(source.shape(), target.shape());
     arrivals<Space> copies(common_device(target.device_id(), detail::device_of(source)), report);

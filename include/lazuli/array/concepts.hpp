@@ -20,6 +20,9 @@ class array;
 template <element T, int Rank, memory_space Space>
 class view;
 
+template <element T, class Node>
+class reshaped;
+
 template <class Node>
 class expression;
 
@@ -34,6 +37,8 @@ template <class E>
 inline constexpr bool is_view = false;
 template <class T, int Rank, class Space>
 inline constexpr bool is_view<view<T, Rank, Space>> = true;
+template <class T, class Node>
+inline constexpr bool is_view<reshaped<T, Node>> = true;
 
 template <class E>
 inline constexpr bool is_expression = false;
@@ -108,7 +113,8 @@ struct inside {
 template <array_like E>
 decltype(auto) node_of(E&& e) {
   auto& node = inside::of(e);
-  if constexpr (array_or_view<E> && rank_of<E> == 0) {
+  if constexpr (array_or_view<E> && is_leaf<std::remove_cvref_t<decltype(node)>> &&
+                rank_of<E> == 0) {
     if (!node.storage) {
       fail<value_error>({"a default-constructed array or view of rank 0 has no element"});
     }
@@ -123,6 +129,10 @@ decltype(auto) node_of(E&& e) {
 template <class E>
 using node_t = std::remove_cvref_t<decltype(inside::of(std::declval<E&>()))>;
 
+// What `as_leaf` gives for an array or a view.
+template <class E>
+using leaf_t = leaf<value_t<E>, rank_of<E>, typename node_t<E>::space>;
+
 // The tree by value, for another to hold.
 template <array_like E>
 node_t<E> own_node(E&& e) {
@@ -134,13 +144,22 @@ expression<Node> as_expression(Node node) {
   return inside::make<expression<Node>>(std::move(node));
 }
 
+template <class Element, class Node>
+auto as_view(Node node) {
+  if constexpr (is_leaf<Node>) {
+    return inside::make<view<Element, Node::rank, typename Node::space>>(std::move(node));
+  } else {
+    return inside::make<reshaped<Element, Node>>(std::move(node));
+  }
+}
+
 // A rearranged E: a view, as writable as E is, or else an expression.
 template <class E, class Node>
 auto rewrap(Node node) {
   if constexpr (array_or_view<E>) {
     using T = typename Node::value_type;
     using visible = std::conditional_t<std::is_const_v<element_t<E>>, const T, T>;
-    return inside::make<view<visible, Node::rank, typename Node::space>>(std::move(node));
+    return detail::as_view<visible>(std::move(node));
   } else {
     return detail::as_expression(std::move(node));
   }

@@ -34,9 +34,8 @@ array<T, Rank, Space> as_array(leaf<T, Rank, Space> dense) {
 
 #ifdef __CUDACC__
 
-// Calls `use(elements, where)` with an `element_access`, and with the tree's device current.
 template <class Node, class Use>
-void with_elements(const Node& tree, const Use& use) {
+void with_resolved_elements(const Node& tree, const Use& use) {
   detail::check_not_stale(tree);
   const setting where{allocate<device>, detail::device_of(tree), nullptr};
   const auto plain =
@@ -51,6 +50,12 @@ void with_elements(const Node& tree, const Use& use) {
                                                                 rows.evaluator),
         where);
   });
+}
+
+// Calls `use(elements, where)` with an `element_access`, and with the tree's device current.
+template <class Node, class Use>
+void with_elements(const Node& tree, const Use& use) {
+  detail::with_resolved([&](const auto& form) { detail::with_resolved_elements(form, use); }, tree);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/scattering.hpp>
 #include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/promote.hpp>
@@ -60,6 +61,26 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
   } else {
     detail::assign(target, node, report);
   }
+}
+
+template <class Source, class Plain, class E>
+LAZULI_PER_COMPILER void write(const reshape_node<Source, Plain>& target, const E& source,
+                               plan* report = nullptr) {
+  using T = typename Plain::value_type;
+  using space = typename Plain::space;
+  if constexpr (std::same_as<space, host> || compiles_kernels) {
+    if (!target.strided) {
+      const auto values = stage<T, space>(dense_layout(target.shape()), target.plain.device_id(),
+                                          report, "the destination has no strides");
+      detail::write(values, source, report);
+      const auto& elements = detail::underlying(target);
+      detail::try_scatter<replace>(
+          elements, detail::make_map<T*>(from_base<T>{elements.base}, detail::offsets_of(target)),
+          values, report);
+      return;
+    }
+  }
+  detail::write(detail::as_leaf(target), source, report);
 }
 
 template <class Element>

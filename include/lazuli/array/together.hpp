@@ -106,6 +106,12 @@ void assign_together(plan* report, const Assignments&... each) {
                                   Assignments::target_type::rank, Space,
                                   typename Assignments::node_type>() &&
                   ...)) {
+  } else if constexpr ((has_reshapes<typename Assignments::node_type> || ...)) {
+    detail::with_resolved(
+        [&](const auto&... trees) {
+          detail::assign_together<Space>(report, detail::make_assignment(each.target, trees)...);
+        },
+        each.source...);
   } else if constexpr ((has_copies<typename Assignments::node_type> || ...)) {
     arrivals<Space> copies(detail::check_assignments(each...), report);
     detail::assign_together<Space>(

@@ -140,6 +140,11 @@ LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node
                 "lazuli: the right side has a higher rank than the destination");
   if constexpr (is_copy<Node>) {
     detail::transfer(target, source.source, mode);
+  } else if constexpr (is_reshape<Node> && std::same_as<typename Node::space, device> &&
+                       !compiles_kernels) {
+    detail::transfer(target, detail::as_leaf(source), mode);
+  } else if constexpr (is_reshape<Node>) { // it may be an array, which needs no kernel
+    detail::with_resolved([&](const auto& tree) { detail::transfer(target, tree, mode); }, source);
   } else if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {
     check_broadcast(source.shape(), target.shape());
     if (target.size() > 0) {

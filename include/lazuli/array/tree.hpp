@@ -55,9 +55,10 @@ decltype(auto) subscript(E& e, const I&... indices) {
   const auto& node = detail::node_of(e);
   if constexpr (array_or_view<E> && std::same_as<typename node_t<E>::space, host> &&
                 sizeof...(I) == rank_of<E> && (integer<I> && ...)) {
-    const index_t offset = detail::offset_at(node.layout, indices...);
-    node.storage->use_on_host(intent_for<element_t<E>>);
-    return static_cast<element_t<E>&>(node.base[offset]);
+    const index_t place = detail::offset_at(node.layout, indices...);
+    const auto& elements = detail::underlying(node);
+    elements.storage->use_on_host(intent_for<element_t<E>>);
+    return static_cast<element_t<E>&>(elements.base[detail::offset_from_base(node, place)]);
   } else {
     return detail::rewrap<E>(detail::relayout(
         node, [&](const auto& whole) { return detail::index_layout(whole, indices...); }));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/reshaped.hpp>
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/base/config.hpp>
@@ -28,9 +29,9 @@ public:
   /// From an array or a view of the same type, rank and space. It may add `const`.
   template <array_or_view E>
     requires(!std::same_as<std::remove_cvref_t<E>, view> &&
-             std::same_as<detail::node_t<E>, leaf_type> &&
+             std::same_as<detail::leaf_t<E>, leaf_type> &&
              (std::is_const_v<T> || !std::is_const_v<detail::element_t<E>>))
-  view(E&& other) : view::strided(detail::inside::of(other)) {}
+  view(E&& other) : view::strided(detail::as_leaf(detail::inside::of(other))) {}
 
   /// Writes the elements. The right side broadcasts to the view's shape.
   template <source_of<std::remove_const_t<T>> E>
@@ -75,6 +76,8 @@ template <class T, int Rank, class Space>
 view(array<T, Rank, Space>&) -> view<T, Rank, Space>;
 template <class T, int Rank, class Space>
 view(const array<T, Rank, Space>&) -> view<const T, Rank, Space>;
+template <class T, class Node>
+view(const reshaped<T, Node>&) -> view<T, Node::rank, typename Node::space>;
 
 template <class T, int Rank = 1>
 using device_view = view<T, Rank, device>;

@@ -37,6 +37,15 @@
 #define LAZULI_EITHER_SPACE
 #endif
 
+// For loops of such templates. In a kernel, only an unrolled loop keeps an array in registers.
+#ifdef __CUDA_ARCH__
+#define LAZULI_UNROLL _Pragma("unroll")
+#define LAZULI_NO_UNROLL _Pragma("unroll 1")
+#else
+#define LAZULI_UNROLL
+#define LAZULI_NO_UNROLL
+#endif
+
 namespace lazuli::detail {
 
 #ifdef __CUDACC__

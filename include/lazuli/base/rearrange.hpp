@@ -100,9 +100,10 @@ shape<To> resolve_shape(const shape<From>& from, const shape<To>& asked) {
   return result;
 }
 
-// Walks the source from its last axis in evenly spaced runs, and deals each out to new axes.
+// Walks the source from its last axis in evenly spaced runs, and deals each out to new axes. It
+// clears `possible` if strides cannot express the result.
 template <int From, int To>
-layout<To> reshape_layout(const layout<From>& source, const shape<To>& extents) {
+layout<To> reshape_layout(const layout<From>& source, const shape<To>& extents, bool& possible) {
   layout<To> result = dense_layout(extents);
   result.offset = source.offset;
   if (size_of(extents) == 0) {
@@ -116,8 +117,8 @@ layout<To> reshape_layout(const layout<From>& source, const shape<To>& extents) 
       if (run == 1) {
         stride = source.strides[from];
       } else if (source.shape[from] > 1 && source.strides[from] != run * stride) {
-        fail<value_error>({"cannot reshape ", source.shape, " with strides ", source.strides,
-                           " to ", extents, " without a copy; call lz::eval first"});
+        possible = false;
+        return {extents, {}, 0};
       }
       run *= source.shape[from];
     }

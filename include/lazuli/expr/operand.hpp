@@ -39,9 +39,11 @@ struct tree_facts {
   int operands = 0; // how many entries of the table it takes
   int cost = 0;     // a rough count of its operations, always above that of any subtree
   int reductions = 0;
-  int depth = 0; // the most reductions that lie one inside another
-  int scans = 0;
+  int depth = 0;  // the most reductions that lie one inside another
+  int staged = 0; // nodes that run first, into a temporary: scans and calls to other libraries
   int copies = 0;
+  int reshapes = 0;
+  int draws = 0; // operands that are the positions of random numbers
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -49,8 +51,10 @@ struct tree_facts {
             a.cost + b.cost,
             a.reductions + b.reductions,
             a.depth < b.depth ? b.depth : a.depth,
-            a.scans + b.scans,
-            a.copies + b.copies};
+            a.staged + b.staged,
+            a.copies + b.copies,
+            a.reshapes + b.reshapes,
+            a.draws + b.draws};
   }
 };
 
@@ -81,8 +85,13 @@ struct operand {
   int repeats;     // the cost of a subtree that starts here and has just been computed, or 0
   int nested;      // how many of the next entries belong to a reduction, and so to other loops
   buffer* storage; // null if the memory is borrowed, or is the statement's own
+  // An array that is read through a window roams: its strides may lead outside it, and any position
+  // may read any of these bytes.
+  const std::byte* lowest;
+  index_t span;
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
+  [[nodiscard]] bool roams() const { return span != 0; }
   [[nodiscard]] bool is_accessed() const { return use == role::read || use == role::written; }
 
   // Moves the first element.
@@ -94,6 +103,12 @@ struct operand {
     }
   }
 };
+
+inline index_t address_of(const void* place) {
+  return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(place));
+}
+
+inline index_t address_of(const operand& of) { return address_of(of.data); }
 
 // Writes the next entry of a table. A position has no data, size or type.
 template <int Rank>
@@ -110,6 +125,8 @@ template <int Rank>
   added.repeats = 0;
   added.nested = 0;
   added.storage = storage;
+  added.lowest = nullptr;
+  added.span = 0;
   for (int inner = 0; inner < max_rank; ++inner) {
     const int axis = Rank - 1 - inner;
     added.strides[inner] = axis < 0 || of.shape[axis] == 1 ? 0 : of.strides[axis];

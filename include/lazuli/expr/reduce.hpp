@@ -43,8 +43,9 @@ struct reduce_evaluator {
   static constexpr tree_facts facts{
       {sizeof(T), sizeof(T)},     own_operands + Child::facts.operands,
       costly + Child::facts.cost, 1 + Child::facts.reductions,
-      1 + Child::facts.depth,     Child::facts.scans,
-      Child::facts.copies};
+      1 + Child::facts.depth,     Child::facts.staged,
+      Child::facts.copies,        Child::facts.reshapes,
+      Child::facts.draws};
 
   Reducer function;
   pack<Child> children;

@@ -31,7 +31,9 @@ struct scan_node {
   static constexpr bool flat = Flat;
 
   struct evaluator {
-    static constexpr tree_facts facts{.scans = 1, .copies = Source::evaluator::facts.copies};
+    static constexpr tree_facts facts{.staged = 1,
+                                      .copies = Source::evaluator::facts.copies,
+                                      .reshapes = Source::evaluator::facts.reshapes};
   };
 
   Scanner function;

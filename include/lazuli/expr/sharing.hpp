@@ -72,7 +72,7 @@ constexpr auto keep_repeated(type_list<All...> /*all*/, type_list<Parents...> /*
 
 template <class Root>
 constexpr auto repeated_in() {
-  if constexpr (Root::facts.cost > 2 * costly) {
+  if constexpr (Root::facts.cost > 2 * costly && requires { Root::children; }) {
     using found = subtrees<Root, decltype(Root::children)>;
     return detail::keep_repeated(typename found::all{}, typename found::parents{});
   } else {
@@ -133,6 +133,17 @@ private:
 template <class Tile, class Shared, bool Sure, class Evaluator>
 inline constexpr bool shares<sharing_tile<Tile, Shared, Sure>, Evaluator> =
     Shared::template count<Evaluator> > 0;
+
+// The tile without its slots, for a subtree that the planner does not look into.
+template <class Tile>
+LAZULI_INLINE Tile& unshared(Tile& tile) {
+  return tile;
+}
+
+template <class Tile, class Shared, bool Sure>
+LAZULI_INLINE Tile& unshared(sharing_tile<Tile, Shared, Sure>& tile) {
+  return tile;
+}
 
 // A Tile with the slots that this tree needs.
 template <class Tile, class Root>

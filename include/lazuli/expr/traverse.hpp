@@ -1,6 +1,6 @@
 // Walks over a tree. A terminal node has a layout; any other has children. A reduction or a scan is
 // a terminal with a `source`: a tree of another shape, which indexing does not reach. A copy is one
-// too, but has its source's shape in place of a layout.
+// too, but has its source's shape in place of a layout, and a window has several layouts.
 #pragma once
 
 #include <lazuli/base/error.hpp>
@@ -17,10 +17,13 @@
 namespace lazuli::detail {
 
 template <class Node>
-concept terminal = is_copy<Node> || requires(const Node& node) { node.layout; };
+concept has_source = requires(const Node& node) { node.source; };
 
 template <class Node>
-concept has_source = requires(const Node& node) { node.source; };
+concept terminal = has_source<Node> || requires(const Node& node) { node.layout; };
+
+template <class Node>
+concept has_one_layout = requires(const Node& node) { node.with_layout(node.layout); };
 
 template <class Node>
 concept has_storage = requires(const Node& node) { node.storage; };
@@ -64,8 +67,10 @@ template <class Node, int Rank, class Change>
 auto relayout(const Node& part, const shape<Rank>& whole, const Change& change) {
   if constexpr (is_copy<Node>) {
     return part.with_source(detail::relayout(part.source, whole, change));
-  } else if constexpr (terminal<Node>) {
+  } else if constexpr (has_one_layout<Node>) {
     return part.with_layout(change(broadcast_layout(part.layout, whole)));
+  } else if constexpr (terminal<Node>) {
+    return part.with_layouts([&](const auto& of) { return change(broadcast_layout(of, whole)); });
   } else {
     const auto replace = [&](const auto& node) { return detail::relayout(node, whole, change); };
     return detail::replace_terminals(part, replace, detail::child_indices(part));
@@ -77,7 +82,7 @@ template <class Node, class Change>
 auto relayout(const Node& root, const Change& change) {
   if constexpr (is_copy<Node>) {
     return root.with_source(detail::relayout(root.source, change));
-  } else if constexpr (terminal<Node>) {
+  } else if constexpr (has_one_layout<Node>) {
     return root.with_layout(change(root.layout));
   } else {
     return detail::relayout(root, root.shape(), change);

@@ -100,7 +100,7 @@ LAZULI_PER_COMPILER void save(const Path& path, const E& e) {
     ordering = !e.is_contiguous() && e.is_contiguous(order::f) ? order::f : order::c;
     if constexpr (std::same_as<typename E::space_type, host>) {
       if (e.is_contiguous(ordering)) {
-        detail::write_npy(file, node);
+        detail::write_npy(file, detail::as_leaf(node));
         return;
       }
     }

@@ -6,6 +6,7 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/ops/apply.hpp>
 
+#include <type_traits>
 #include <utility>
 
 namespace lazuli {
@@ -37,18 +38,28 @@ struct part : takes_any {
 
 } // namespace fn
 
+template <int Part, class T, int Rank, class Space>
+leaf<real_t<T>, Rank, Space> parts_in(const leaf<T, Rank, Space>& whole) {
+  layout<Rank> parts = whole.layout;
+  parts.offset = 2 * parts.offset + Part;
+  for (int axis = 0; axis < Rank; ++axis) {
+    parts.strides[axis] *= parts.shape[axis] > 1 ? 2 : 1;
+  }
+  return {whole.storage, reinterpret_cast<real_t<T>*>(whole.base), parts};
+}
+
+template <int Part, class Source, class Plain>
+auto parts_in(const reshape_node<Source, Plain>& whole) {
+  const auto source = parts_in<Part>(whole.source); // unqualified, to find this overload
+  const auto plain = detail::parts_in<Part>(whole.plain);
+  return reshape_node<std::remove_const_t<decltype(source)>, std::remove_const_t<decltype(plain)>>{
+      source, whole.layout, plain, whole.strided};
+}
+
 template <int Part, class E>
 auto part_of(E&& e) {
   if constexpr (array_or_view<E> && complex_number<value_t<E>>) {
-    using T = real_t<value_t<E>>;
-    const auto& whole = detail::node_of(e);
-    auto parts = whole.layout;
-    parts.offset = 2 * parts.offset + Part;
-    for (int axis = 0; axis < rank_of<E>; ++axis) {
-      parts.strides[axis] *= parts.shape[axis] > 1 ? 2 : 1;
-    }
-    return detail::rewrap<E>(leaf<T, rank_of<E>, typename node_t<E>::space>{
-        whole.storage, reinterpret_cast<T*>(whole.base), parts});
+    return detail::rewrap<E>(detail::parts_in<Part>(detail::node_of(e)));
   } else if constexpr (array_or_view<E> && Part == 0) {
     return detail::rewrap<E>(detail::node_of(e));
   } else {

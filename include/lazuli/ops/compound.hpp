@@ -24,10 +24,10 @@ template <class D, class E>
 void update(D& destination, const E& result) {
   if constexpr (check_writable<element_t<D>>()) {
     const auto& target = detail::node_of(destination);
-    if (!target.storage) {
+    if (!detail::underlying(target).storage) {
       fail<shape_error>({"a default-constructed array has no elements to update"});
     }
-    detail::assign(target, detail::node_of(result));
+    detail::write(target, result);
   }
 }
 

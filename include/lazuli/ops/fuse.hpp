@@ -65,7 +65,7 @@ auto target_for(Destination& destination, const Node& source, int device_id, con
   if constexpr (is_array<std::remove_const_t<Destination>>) {
     return inside::storage_for(destination, source.shape(), device_id, report);
   } else {
-    return detail::node_of(destination);
+    return detail::as_leaf(detail::node_of(destination));
   }
 }
 
@@ -123,7 +123,7 @@ private:
     ((id = detail::common_device(detail::common_device(id, destination<I>().device()),
                                  detail::device_of(nodes))),
      ...);
-    const detail::pack<detail::node_t<Destinations>...> targets{
+    const detail::pack<detail::leaf_t<Destinations>...> targets{
         {detail::target_for(destination<I>(), nodes, id, report)}...};
     detail::assign_together<detail::common_space_t<space_of<Destinations>...>>(
         report, detail::make_assignment(detail::item_at<I>(targets), nodes)...);

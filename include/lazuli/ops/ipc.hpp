@@ -76,7 +76,7 @@ template <array_or_view E>
   static_assert(std::same_as<typename std::remove_cvref_t<E>::space_type, device>,
                 "lazuli: only device arrays are shared between processes");
   using T = detail::value_t<E>;
-  const auto& node = detail::node_of(v);
+  const auto& node = detail::as_leaf(detail::node_of(v));
   if (dynamic_cast<const detail::shareable_buffer*>(node.storage.get()) == nullptr) {
     detail::fail<value_error>({"ipc_export: make the array with lz::shareable"});
   }

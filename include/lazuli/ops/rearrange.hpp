@@ -74,12 +74,11 @@ template <array_like E>
   return detail::rearranged(e, [&](const auto& of) { return expand_layout(of, axis); });
 }
 
-/// The same elements, in C order, with another shape; one extent may be -1. It never copies, and
-/// throws `value_error` if strides cannot express the result.
+/// The same elements, in C order, with another shape; one extent may be -1. It never copies.
 template <array_like E, int Rank>
 [[nodiscard]] auto reshape(E&& e, const shape<Rank>& extents) {
   const shape<Rank> resolved = detail::resolve_shape(e.shape(), extents);
-  return detail::rearranged(e, [&](const auto& of) { return reshape_layout(of, resolved); });
+  return detail::rewrap<E>(detail::reshaped_tree(detail::node_of(e), resolved));
 }
 
 template <array_like E, integer... Extents>
@@ -96,7 +95,7 @@ template <array_like E, int Rank>
   auto result =
       detail::rearranged(e, [&](const auto& of) { return broadcast_layout(of, extents); });
   if constexpr (array_or_view<E>) {
-    return view<const detail::value_t<E>, Rank, typename E::space_type>(result);
+    return detail::as_view<const detail::value_t<E>>(detail::node_of(result));
   } else {
     return result;
   }

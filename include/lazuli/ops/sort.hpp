@@ -4,11 +4,12 @@
 #include <lazuli/array/elements.hpp>
 #include <lazuli/backend/cuda/sort.hpp>
 #include <lazuli/backend/host/sort.hpp>
+#include <lazuli/base/wide_divisor.hpp>
 #include <lazuli/ops/compound.hpp>
 #include <lazuli/ops/extract.hpp>
 #include <lazuli/ops/rearrange.hpp>
 #include <lazuli/ops/select.hpp>
-#include <lazuli/plan/fold_tiling.hpp>
+#include <lazuli/ops/take.hpp>
 
 #include <cuda/std/limits>
 
@@ -34,13 +35,6 @@ struct starts_run {
   LAZULI_INLINE bool operator()(T before, T x) const {
     return before != x && !fn::is_nan(before);
   }
-};
-
-template <class T>
-struct element_at {
-  const T* first;
-
-  LAZULI_INLINE T operator()(index_t place) const { return first[place]; }
 };
 
 } // namespace fn
@@ -72,8 +66,7 @@ public:
     } else {
       const auto unsorted = keys_;
       const auto places = flat_places();
-      keys_ =
-          detail::map_expression<T>(fn::element_at<T>{unsorted.data()}, detail::node_of(places));
+      keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
     }
     return in_first_order(std::move(keys_));
   }
@@ -155,7 +148,8 @@ template <array_like E>
 template <array_like E>
 [[nodiscard]] array_or_view auto unique(const E& e) {
   if constexpr (E::rank != 1) {
-    return lazuli::unique(lazuli::reshape(lazuli::eval(e), e.size()));
+    const auto all = lazuli::eval(e);
+    return lazuli::unique(view(lazuli::reshape(all, e.size())));
   } else {
     const auto sorted = lazuli::sort(e);
     auto first =

@@ -57,8 +57,10 @@ inline void choose_guide(const loop_nest& nest) {
   operand guide{};
   index_t most = -1;
   for (const operand& each : nest.sources()) {
-    if (each.is_accessed() && nest.size(each) * each.size > most) {
-      most = nest.size(each) * each.size;
+    // A position counts as half a byte.
+    const index_t weight = nest.size(each) / (each.in_memory() ? 1 : 2) * larger(each.size, 1);
+    if (each.is_accessed() && weight > most) {
+      most = weight;
       guide = each;
     }
   }

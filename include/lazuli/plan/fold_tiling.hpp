@@ -1,12 +1,10 @@
 // How the positions of a fold nest are dealt to CUDA threads.
 #pragma once
 
+#include <lazuli/base/wide_divisor.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 #include <lazuli/plan/schedule.hpp>
-
-#include <bit>
-#include <cstdint>
 
 namespace lazuli::detail {
 
@@ -47,11 +45,6 @@ struct fold_tiling {
 
   [[nodiscard]] bool spans_warps() const { return (1 << warp_bits) % (group << low_bits) != 0; }
 };
-
-// The fewest bits that count this many things.
-constexpr int bits_for(index_t count) {
-  return count <= 1 ? 0 : static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
-}
 
 inline index_t extent_of(const fold_nest& nest, const direction& way, int axis) {
   return axis < way.last_axis ? nest.extents[axis] : 1;
@@ -102,7 +95,9 @@ inline direction divide(const fold_nest& nest, int first, int last, int position
   if (last - first > 1 && nest.extents[first] < smaller(shortest, nest.extents[first + 1])) {
     ++way.tile_axis;
   }
-  if (first < last && packs_along(nest.guide(), way.tile_axis, lanes)) {
+  // With no array to follow, neighbours serve best: random numbers come four at a time.
+  if (first < last &&
+      (!nest.guide().in_memory() || packs_along(nest.guide(), way.tile_axis, lanes))) {
     way.packet = lanes;
   }
   if (way.packet < positions) {

@@ -80,10 +80,6 @@ private:
   int budget_ = 4096;
 };
 
-inline index_t address_of(const operand& of) {
-  return static_cast<index_t>(reinterpret_cast<std::uintptr_t>(of.data));
-}
-
 // Whether two positions of a simplified nest may write the same element.
 inline bool writes_twice(const loop_nest& nest) {
   const index_t* strides = nest.destination().strides;
@@ -107,7 +103,8 @@ inline bool writes_twice(const loop_nest& nest) {
 // Whether at every position one operand's element lies within the other's.
 inline bool in_step(const operand& a, const operand& b) {
   const index_t gap = address_of(b) - address_of(a);
-  bool same = (gap >= 0 && gap + b.size <= a.size) || (gap <= 0 && a.size - gap <= b.size);
+  bool same = !a.roams() && !b.roams() &&
+              ((gap >= 0 && gap + b.size <= a.size) || (gap <= 0 && a.size - gap <= b.size));
   for (int axis = 0; same && axis < max_rank; ++axis) {
     same = a.strides[axis] * a.size == b.strides[axis] * b.size;
   }
@@ -119,22 +116,26 @@ inline bool in_step(const operand& a, const operand& b) {
 LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reader,
                                  const operand& source) {
   const operand& target = writer.destination();
-  if (source.data == nullptr || target.data == nullptr) {
+  // One that roams counts as a single large element.
+  const std::byte* first = source.roams() ? source.lowest : source.data;
+  const index_t size = source.roams() ? source.span : source.size;
+  const index_t step = source.roams() ? 0 : source.size;
+  if (first == nullptr || target.data == nullptr) {
     return false;
   }
-  const index_t gap = address_of(source) - address_of(target);
+  const index_t gap = address_of(first) - address_of(target);
   const reach written = writer.reach(target);
   const reach read = reader.reach(source);
-  if (gap + read.low * source.size >= (written.high + 1) * target.size ||
-      gap + (read.high + 1) * source.size <= written.low * target.size) {
+  if (gap + read.low * step >= (written.high + 1) * target.size ||
+      gap + read.high * step + size <= written.low * target.size) {
     return false;
   }
   bounded_sum distance;
   for (int axis = 0; axis < max_rank; ++axis) {
     distance.add(target.strides[axis] * target.size, 0, writer.extents[axis] - 1);
-    distance.add(-source.strides[axis] * source.size, 0, reader.extents[axis] - 1);
+    distance.add(-source.strides[axis] * step, 0, reader.extents[axis] - 1);
   }
-  return distance.may_reach(gap - target.size + 1, gap + source.size - 1);
+  return distance.may_reach(gap - target.size + 1, gap + size - 1);
 }
 
 // Whether writing one position may change what another reads from this source.

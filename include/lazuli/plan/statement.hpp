@@ -8,13 +8,15 @@
 #include <lazuli/plan/plan.hpp>
 #include <lazuli/runtime/buffer.hpp>
 #include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/tracing.hpp>
 
 #include <cstddef>
 
 namespace lazuli::detail {
 
-// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`.
+// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`,
+// and `scatter<Rank, Operands, Evaluator>`, one whose positions may write the same element.
 template <class Space>
 struct backend;
 
@@ -50,9 +52,14 @@ void run_in(const setting& where, const char* name, const Body& body) {
   }
 }
 
-// Orders what is about to run after the earlier uses of its operands, once nothing can refuse it.
+// Orders what is about to run after the earlier uses of its operands, once nothing can refuse it,
+// and tells it where to report an index out of range.
 LAZULI_OUT_OF_LINE void use_operands(const setting& where, operand_range operands) {
-  for (const operand& each : operands) {
+  for (operand& each : operands) {
+    if (each.type == &type_tag<index_fault> && where.report == nullptr &&
+        where.device_id != no_device) {
+      each.first = address_of(faults::own());
+    }
     if (each.storage != nullptr && where.report == nullptr) {
       each.storage->use(each.use == role::written ? intent::write : intent::read);
       if (each.use == role::written) {
@@ -170,7 +177,7 @@ LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   for (const operand& source : nest.sources()) {
     if (is_hazard(nest, source)) {
       hazard_bytes += scratch::bytes_for(nest, source);
-      copyable = copyable && source.type == nest.destination().type;
+      copyable = copyable && !source.roams() && source.type == nest.destination().type;
     }
   }
   if (hazard_bytes == 0) {

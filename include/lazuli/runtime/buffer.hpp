@@ -4,6 +4,7 @@
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/base/types.hpp>
+#include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/history.hpp>
 #include <lazuli/runtime/shared.hpp>
 
@@ -78,7 +79,9 @@ public:
 protected:
   // Makes it safe to free the memory. False if the buffer has passed into other hands.
   virtual bool finish() {
-    use_on_host(intent::write);
+    if (!uses.allows(nullptr, intent::write)) {
+      uses.order(nullptr, intent::write);
+    }
     return true;
   }
 
@@ -104,6 +107,7 @@ private:
       capturing->check_host_use(*this, to);
     }
     uses.order(nullptr, to);
+    faults::check();
   }
 
   void* memory_;

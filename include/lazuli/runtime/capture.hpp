@@ -31,6 +31,7 @@ struct captured_graph final : counted {
   cudaGraph_t nodes = nullptr;
   cudaGraphExec_t runnable = nullptr;
   std::vector<memory> touched;
+  index_fault* fault = nullptr;                          // where its kernels report
   pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER; // a CUDA graph is not for two threads
 };
 
@@ -121,17 +122,42 @@ private:
   std::vector<shared_buffer> dropped_;
 };
 
+// The graph that a stream is captured into, and the nodes that its next one will follow.
+struct capture_point {
+  explicit capture_point(cudaStream_t stream) {
+    cudaStreamCaptureStatus status{};
+    const cudaGraphEdgeData* edges = nullptr;
+    check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph, &before, &edges, &count),
+               "cudaStreamGetCaptureInfo");
+  }
+
+  cudaGraph_t graph = nullptr;
+  const cudaGraphNode_t* before = nullptr;
+  std::size_t count = 0;
+};
+
+// Interrupts the thread's capture, if it has one, for another library's set-up. That may wait for
+// the device, which no capture survives. It returns a status, and does not throw.
+template <class SetUp>
+auto outside_capture(const SetUp& set_up) {
+  if (capturing == nullptr) {
+    return set_up();
+  }
+  capture_point at(capturing->stream);
+  const std::vector<cudaGraphNode_t> before(at.before, at.before + at.count);
+  check_cuda(cudaStreamEndCapture(capturing->stream, &at.graph), "cudaStreamEndCapture");
+  const auto status = set_up();
+  check_cuda(cudaStreamBeginCaptureToGraph(capturing->stream, at.graph, before.data(), nullptr,
+                                           before.size(), cudaStreamCaptureModeRelaxed),
+             "cudaStreamBeginCaptureToGraph");
+  return status;
+}
+
 // CUDA does not capture the launch of a graph, but can make it a node of another.
 inline void add_to_capture(cudaGraph_t child, cudaStream_t stream) {
-  cudaStreamCaptureStatus status{};
-  cudaGraph_t parent = nullptr;
-  const cudaGraphNode_t* before = nullptr;
-  const cudaGraphEdgeData* edges = nullptr;
-  std::size_t count = 0;
-  check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &parent, &before, &edges, &count),
-             "cudaStreamGetCaptureInfo");
+  const capture_point at(stream);
   cudaGraphNode_t node = nullptr;
-  check_cuda(cudaGraphAddChildGraphNode(&node, parent, before, count, child),
+  check_cuda(cudaGraphAddChildGraphNode(&node, at.graph, at.before, at.count, child),
              "cudaGraphAddChildGraphNode");
   check_cuda(cudaStreamUpdateCaptureDependencies(stream, &node, nullptr, 1,
                                                  cudaStreamSetCaptureDependencies),

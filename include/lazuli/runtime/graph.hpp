@@ -27,6 +27,7 @@ public:
     detail::captured_graph& into = *made.captured_.get();
     detail::capture<Work> session(into);
     std::forward<Work>(work)();
+    into.fault = detail::faults::own_if_any();
     detail::check_cuda(session.end(), "capturing a graph");
     detail::check_cuda(cudaGraphInstantiate(&into.runnable, into.nodes), "cudaGraphInstantiate");
     return made;
@@ -41,6 +42,7 @@ public:
     const int id = captured_->device_id;
     const device_scope scope(id);
     const detail::locked lock(captured_->launching);
+    detail::faults::watch(captured_->fault);
     bool copies_host_memory = false;
     for (const auto& each : captured_->touched) {
       detail::use_on_device(*each.storage.get(), id, each.use);

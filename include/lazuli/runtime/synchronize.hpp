@@ -3,6 +3,7 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/queue.hpp>
 #include <lazuli/runtime/wrapped.hpp>
 
@@ -17,6 +18,7 @@ void wait_for_device(const Wait& wait) {
   }
   check_cuda(wait(), "waiting for the device");
   retired::release();
+  faults::check();
 }
 
 } // namespace detail

@@ -46,6 +46,11 @@ struct backend<device> {
     detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
     run_in_pieces(nest, choose_tiling(nest, kernels::menu), kernels::launch, evaluator, report);
   }
+
+  template <int Rank, int Operands, class Evaluator>
+  static void scatter(loop_nest& nest, const void* evaluator, plan* report) {
+    run<void, Rank, Operands, Evaluator>(nest, evaluator, report);
+  }
 };
 
 } // namespace lazuli::detail

@@ -2,12 +2,15 @@
 // pointers, so each item that it reads is a whole tile, which the iterator has already merged.
 #pragma once
 
+#include <lazuli/backend/cuda/counting_tile.hpp>
 #include <lazuli/backend/cuda/cub.hpp>
 #include <lazuli/backend/cuda/fold_tile.hpp>
 #include <lazuli/backend/cuda/pass_totals.hpp>
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -64,6 +67,19 @@ public:
     }
   };
 
+  template <class Tile>
+  struct read_counting {
+    Parameters with;
+    index_t length;
+
+    __device__ __forceinline__ item operator()(index_t i) const {
+      item result{};
+      result.totals.start(with.evaluator);
+      result.totals.add_sources(with.evaluator, Tile(with.operands, i, length));
+      return result;
+    }
+  };
+
   struct merge {
     root evaluator;
 
@@ -99,24 +115,51 @@ public:
                   const setting& where) {
     const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
-    const auto out = detail::writing<item>(write{with, cut});
-    item identity{};
-    identity.totals.start(with.evaluator);
+    if constexpr (only_draws(each_reduction<root>{})) {
+      using counting = counting_tile<typename frame::entry, Lanes, 4>;
+      if (counts_up(nest, counting::size)) {
+        reduce_all(detail::reading<item>(read_counting<counting>{with, nest.size()}),
+                   divide_up(nest.size(), counting::size), with, where);
+        return;
+      }
+    }
     if constexpr (frame::one_row) {
-      detail::call_cub("cub::DeviceReduce", where, [&](void* workspace, std::size_t& bytes) {
-        return cub::DeviceReduce::Reduce(workspace, bytes, in, out, how.span, merge{with.evaluator},
-                                         identity, current_stream());
-      });
+      reduce_all(in, how.span, with, where);
     } else {
       detail::call_cub("cub::DeviceSegmentedReduce", where,
                        [&](void* workspace, std::size_t& bytes) {
                          return cub::DeviceSegmentedReduce::Reduce(
-                             workspace, bytes, in, out, nest.rows() * how.splits,
-                             detail::reading<index_t>(bound{cut.bits, 0}),
+                             workspace, bytes, in, detail::writing<item>(write{with, cut}),
+                             nest.rows() * how.splits, detail::reading<index_t>(bound{cut.bits, 0}),
                              detail::reading<index_t>(bound{cut.bits, how.span}),
-                             merge{with.evaluator}, identity, current_stream());
+                             merge{with.evaluator}, identity(with), current_stream());
                        });
     }
+  }
+
+private:
+  template <int... N>
+  static constexpr bool only_draws(std::integer_sequence<int, N...> /*each*/) {
+    const auto all_drawn = [](const tree_facts& of) {
+      return of.draws > 0 && of.draws == of.operands;
+    };
+    return frame::one_row && (all_drawn(reduction_t<N, root>::source::facts) && ...);
+  }
+
+  static item identity(const Parameters& with) {
+    item made{};
+    made.totals.start(with.evaluator);
+    return made;
+  }
+
+  template <class Items>
+  static void reduce_all(const Items& in, index_t count, const Parameters& with,
+                         const setting& where) {
+    detail::call_cub("cub::DeviceReduce", where, [&](void* workspace, std::size_t& bytes) {
+      return cub::DeviceReduce::Reduce(workspace, bytes, in, detail::writing<item>(write{with, {}}),
+                                       count, merge{with.evaluator}, identity(with),
+                                       current_stream());
+    });
   }
 };
 

@@ -54,12 +54,30 @@ struct tile_values {
   }
 };
 
+// A tile's place in the table. See point.hpp.
+template <class Tile, class Operand>
+struct table_mark {
+  using calls = device_calls;
+
+  const Tile* tile;
+  const Operand* entry;
+
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ index_t place(int ahead, int k) const {
+    return tile->template place<T>(entry[ahead], k);
+  }
+};
+
 // Once all is inlined, the place in the table is a constant.
 template <class Operand, int Lanes, int Runs>
 class device_tile : public device_calls {
 public:
   template <class T>
   using values = tile_values<T, Lanes, Runs>;
+
+  static constexpr int lanes = Lanes;
+  static constexpr int size = Lanes * Runs;
+  static constexpr bool eager = true; // it has room for the values of a whole subtree
 
   __device__ __forceinline__ explicit device_tile(const Operand* first) : next_(first) {}
 

@@ -2,6 +2,7 @@
 // 64 bits: a tile has enough values to pay for that, and no row need be cut to fit.
 #pragma once
 
+#include <lazuli/base/wide_divisor.hpp>
 #include <lazuli/plan/fold_tiling.hpp>
 #include <lazuli/plan/reduction.hpp>
 
@@ -9,31 +10,6 @@
 #include <cstdint>
 
 namespace lazuli::detail {
-
-// As `divisor`, for dividends and divisors below 2^63.
-class wide_divisor {
-public:
-  wide_divisor() = default;
-
-  explicit wide_divisor(index_t value) : value_(larger(value, 1)), shift_(bits_for(value_)) {
-    const auto d = static_cast<std::uint64_t>(value_);
-    magic_ = static_cast<std::uint64_t>((((__uint128_t{1} << shift_) - d) << 64) / d) + 1;
-  }
-
-  // Divides n in place and returns the remainder.
-  __device__ __forceinline__ index_t take_from(index_t& n) const {
-    const auto whole = static_cast<std::uint64_t>(n);
-    const auto quotient = static_cast<index_t>((__umul64hi(whole, magic_) + whole) >> shift_);
-    const index_t remainder = n - quotient * value_;
-    n = quotient;
-    return remainder;
-  }
-
-private:
-  index_t value_ = 1;
-  int shift_ = 0;
-  std::uint64_t magic_ = 1;
-};
 
 // One of the two directions.
 template <int Rank>

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <new>
+#include <type_traits>
 
 namespace lazuli::detail {
 
@@ -19,7 +20,7 @@ class fold_tile : public device_tile<typename Frame::entry, Lanes, Runs> {
   using entry = typename Frame::entry;
 
 public:
-  static constexpr int size = Lanes * Runs;
+  using fold_tile::device_tile::size;
   static constexpr int rows = Square ? Runs : 1;
   static constexpr int width = size / rows;
   static constexpr bool reduces = true;
@@ -101,20 +102,36 @@ public:
     return elements<T>(start<T>(source), source.along, source.across);
   }
 
+  [[nodiscard]] __device__ __forceinline__ auto mark() const {
+    return table_mark<fold_tile, entry>{this, &this->peek()};
+  }
+
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ index_t place(const entry& of, int k) const {
+    const index_t within = along(k % width) * of.along + across(k / width) * of.across;
+    if constexpr (std::is_void_v<T>) {
+      return of.first + offset(of) + within;
+    } else {
+      return reinterpret_cast<index_t>(start<T>(of) + within);
+    }
+  }
+
   struct positions {
     const fold_tile& tile;
     const entry& source;
-    index_t first;
 
     __device__ __forceinline__ index_t operator[](int k) const {
-      return first + tile.along(k % width) * source.along + tile.across(k / width) * source.across;
+      return tile.template place<void>(source, k);
+    }
+
+    // As for a thread_tile.
+    [[nodiscard]] __device__ __forceinline__ bool are_aligned_runs(int count) const {
+      return source.along == 1 && tile.frame_.along.step == 1 &&
+             (((*this)[0] | (Square ? source.across : 0)) & (count - 1)) == 0;
     }
   };
 
-  __device__ __forceinline__ positions next_positions() {
-    const entry& source = *this->take();
-    return {*this, source, source.first + offset(source)};
-  }
+  __device__ __forceinline__ positions next_positions() { return {*this, *this->take()}; }
 
   template <class T>
   __device__ __forceinline__ void store(const entry* target,

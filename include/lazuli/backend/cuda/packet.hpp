@@ -20,7 +20,7 @@ public:
   __device__ __forceinline__ T operator[](int lane) const { return items_[lane].value; }
 
   __device__ __forceinline__ void set(int lane, const T& value) {
-    ::new (&items_[lane].value) T(value);
+    ::new (static_cast<void*>(&items_[lane].value)) T(value);
   }
 
 private:

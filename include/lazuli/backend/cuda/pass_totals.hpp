@@ -31,6 +31,13 @@ public:
     root.template write<compiled_for::those_without_reductions>(tile);
   }
 
+  // For a pass that has no outputs.
+  template <class Tile>
+  __device__ __forceinline__ void add_sources(const Root& root, const Tile& place) {
+    tile_for<Tile, Root> tile(place);
+    (add<N, false>(reduction_at<N>(root), tile), ...);
+  }
+
   __device__ __forceinline__ void add(const Root& root, const pass_totals& later) {
     (item_at<N>(totals_).rows[0].add(reduction_at<N>(root).node.function.merge,
                                      item_at<N>(later.totals_).rows[0]),

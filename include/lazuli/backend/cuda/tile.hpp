@@ -22,9 +22,29 @@ public:
     clip(grid);
   }
 
+  using thread_tile::device_tile::size;
   static constexpr bool reduces = false;
 
   [[nodiscard]] __device__ __forceinline__ bool empty() const { return empty_; }
+
+  // Whether a position is the tile's own, and does not only repeat another.
+  [[nodiscard]] __device__ __forceinline__ bool owns(int k) const {
+    return k / Lanes <= last_run_ && lane_at(k) == k % Lanes;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ auto mark() const {
+    return table_mark<thread_tile, kernel_operand<Rank>>{this, &this->peek()};
+  }
+
+  template <class T>
+  [[nodiscard]] __device__ __forceinline__ index_t place(const kernel_operand<Rank>& of,
+                                                         int k) const {
+    if constexpr (std::is_void_v<T>) {
+      return of.first + offset<index_t>(of, k);
+    } else {
+      return reinterpret_cast<index_t>(reinterpret_cast<const T*>(of.data) + offset<int>(of, k));
+    }
+  }
 
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Repeats> next_elements() {
@@ -63,7 +83,14 @@ public:
     const kernel_operand<Rank>& source;
 
     __device__ __forceinline__ index_t operator[](int k) const {
-      return source.first + tile.template offset<index_t>(source, k);
+      return tile.template place<void>(source, k);
+    }
+
+    // Whether they come in runs of `count` that count up from a multiple of it. Those that the tile
+    // does not own may be taken to continue their run.
+    [[nodiscard]] __device__ __forceinline__ bool are_aligned_runs(int count) const {
+      return tile.first_lane_ <= 0 && source.strides[0] == 1 &&
+             (((*this)[0] | (Repeats > 1 ? source.step : 0)) & (count - 1)) == 0;
     }
   };
 
@@ -86,15 +113,13 @@ public:
     }
 #pragma unroll
     for (int k = 0; k < size; ++k) {
-      if (k / Lanes <= last_run_ && lane_at(k) == k % Lanes) {
+      if (owns(k)) {
         ::new (data + offset<int>(*target, k)) T(results[k]);
       }
     }
   }
 
 private:
-  static constexpr int size = Lanes * Repeats;
-
   // Splits the thread's number into a coordinate on each axis.
   __device__ __forceinline__ void locate(const thread_grid<Rank>& grid, std::uint32_t thread) {
     std::uint32_t in_patch[2] = {0, 0};

@@ -16,9 +16,8 @@ inline const char* host_method(int threads) {
 }
 
 LAZULI_OUT_OF_LINE void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
-                                    plan* report) {
+                                    int threads, plan* report) {
   const host_tiles tiles(nest);
-  const int threads = threads_for(nest.size());
   if (report != nullptr) {
     note_kernel(*report, host_method(threads), tiles.reason(), nest);
   } else {
@@ -32,7 +31,14 @@ struct backend<host> {
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
-    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, report);
+    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, threads_for(nest.size()), report);
+  }
+
+  // On one thread, which then needs no atomic operations.
+  template <int Rank, int Operands, class Evaluator>
+  static void scatter(loop_nest& nest, const void* evaluator, plan* report) {
+    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
+    run_on_host(nest, evaluate_row<void, Evaluator>, evaluator, 1, report);
   }
 };
 

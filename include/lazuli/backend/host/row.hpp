@@ -58,7 +58,25 @@ public:
 
   const index_t* next_positions() { return next_elements<index_t>(); }
 
+  // The row of an operand that roams holds addresses. See point.hpp.
+  struct row_mark {
+    using calls = host_calls;
+
+    std::byte* const* rows;
+    int first;
+
+    template <class T>
+    [[nodiscard, gnu::always_inline]] index_t place(int ahead, int k) const {
+      return reinterpret_cast<const index_t*>(rows[ahead])[first + k];
+    }
+  };
+
+  [[nodiscard]] row_mark mark() const { return {rows_ + next_, first_}; }
+  [[nodiscard]] bool owns(int k) const { return k < count_; }
+
+  static constexpr int size = Chunk;
   static constexpr bool reduces = false;
+  static constexpr bool eager = false;
 
   template <class Values>
   static Values hold(const Values& pending) {
@@ -91,7 +109,7 @@ private:
   [[gnu::always_inline]] static void fill(values<T>& results, const Values& pending, int count) {
     T* out = reinterpret_cast<T*>(results.bytes);
     for (int k = 0; k < count; ++k) {
-      ::new (out + k) T(detail::convert<T>(pending[k]));
+      ::new (static_cast<void*>(out + k)) T(detail::convert<T>(pending[k]));
     }
   }
 

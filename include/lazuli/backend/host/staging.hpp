@@ -45,21 +45,28 @@ inline strided_tile tile_of(const operand& of, index_t offset, int along = 0) {
   return {of.data + offset * of.size, of.strides[along] * of.size, of.strides[along + 1] * of.size};
 }
 
+// Any other operand is staged as positions, or as addresses.
+inline bool has_values(const operand& of) { return of.in_memory() && !of.roams(); }
+
 // Bytes an element in staging.
 inline index_t staged_size(const operand& of) {
-  return of.in_memory() ? of.size : index_t{sizeof(index_t)};
+  return has_values(of) ? of.size : index_t{sizeof(index_t)};
 }
 
 inline void gather(strided_tile to, const operand& from, index_t offset, index_t width,
                    index_t height) {
-  if (from.in_memory()) {
+  if (has_values(from)) {
     copy_tile(to, tile_of(from, offset), width, height, from.size);
     return;
   }
   auto* positions = reinterpret_cast<index_t*>(to.data);
+  const index_t unit = larger(from.size, 1);
+  const index_t first = (from.in_memory() ? address_of(from) : from.first) + offset * unit;
+  const index_t along = from.strides[0] * unit;
+  const index_t down = from.strides[1] * unit;
   for (index_t y = 0; y < height; ++y) {
     for (index_t x = 0; x < width; ++x) {
-      *positions++ = from.first + offset + y * from.strides[1] + x * from.strides[0];
+      *positions++ = first + y * down + x * along;
     }
   }
 }

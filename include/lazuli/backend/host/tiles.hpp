@@ -91,7 +91,7 @@ private:
   }
 
   [[nodiscard]] bool is_staged(const operand& of) const {
-    return of.is_accessed() && (!of.in_memory() || of.strides[0] != 1 ||
+    return of.is_accessed() && (!has_values(of) || of.strides[0] != 1 ||
                                 (joins_rows_ && of.strides[1] != nest_.extents[0]));
   }
 

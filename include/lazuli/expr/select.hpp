@@ -1,0 +1,146 @@
+// The node that is made of pieces: bounded windows, of which the first that has a position gives
+// its value. `Beyond` brings a position that none has into the last.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/convert.hpp>
+#include <lazuli/base/pack.hpp>
+#include <lazuli/base/space.hpp>
+#include <lazuli/expr/sharing.hpp>
+#include <lazuli/expr/window.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace lazuli::detail {
+
+// For pieces that leave nothing out.
+struct nothing_beyond {
+  LAZULI_INLINE index_t operator()(index_t coordinate, index_t /*extent*/) const {
+    return coordinate;
+  }
+};
+
+// Its pieces are not `children`: a tile may pass them by, so they can share nothing with the rest.
+template <class T, class Beyond, class... Pieces>
+struct select_evaluator {
+  using value_type = T;
+  using value = compute_t<T>;
+  static constexpr tree_facts facts = (tree_facts{{}, 0, 1} + ... + Pieces::facts);
+
+  pack<Pieces...> pieces;
+  Beyond beyond;
+
+  template <class Mark>
+  struct one_by_one {
+    const select_evaluator& whole;
+    Mark mark;
+
+    LAZULI_INLINE value operator[](int k) const { return whole.template value_at<0>(mark, 0, k); }
+  };
+
+  LAZULI_EITHER_SPACE
+  template <class Tile, bool Shared = shares<Tile, select_evaluator>>
+  LAZULI_INLINE auto load(Tile& tile) const {
+    if constexpr (Shared) {
+      return tile.once(*this);
+    } else if constexpr (const one_by_one<decltype(tile.mark())> each{*this, tile.mark()};
+                         Tile::eager) {
+      return load_whole<0, facts.operands>(detail::unshared(tile), each);
+    } else {
+      tile.skip(facts.operands);
+      return each;
+    }
+  }
+
+private:
+  template <std::size_t I, class Mark>
+  [[nodiscard]] LAZULI_INLINE value value_at(const Mark& mark, int entry, int k) const {
+    using piece = std::remove_cvref_t<decltype(detail::item_at<I>(pieces))>;
+    const auto from = detail::item_at<I>(pieces).read_from(mark, entry)[k];
+    decltype(piece::extents) moves{};
+    if constexpr (I + 1 < sizeof...(Pieces)) {
+      if (!from.is_inside()) {
+        return value_at<I + 1>(mark, entry + piece::facts.operands, k);
+      }
+    } else {
+      for (int axis = 0; axis != piece::bounds; ++axis) {
+        const index_t coordinate = from.coordinate(axis);
+        moves.along[axis] = beyond(coordinate, from.window->extents.along[axis]) - coordinate;
+      }
+    }
+    return detail::convert<value>(from.value(moves));
+  }
+
+  // Most tiles lie within one piece, and then load it as they would load a slice.
+  LAZULI_EITHER_SPACE
+  template <std::size_t I, int Left, class Tile, class Each>
+  LAZULI_INLINE auto load_whole(Tile& tile, const Each& each) const {
+    if constexpr (I == sizeof...(Pieces)) {
+      return tile.template compute<value>(each);
+    } else {
+      const auto& piece = detail::item_at<I>(pieces);
+      using type = std::remove_cvref_t<decltype(piece)>;
+      constexpr int own = type::facts.operands;
+      if constexpr (type::bounds > 0) {
+        const auto from = piece.read_from(tile.mark());
+        if (from[0].is_inside() && from[Tile::lanes - 1].is_inside() &&
+            from[Tile::size - Tile::lanes].is_inside() && from[Tile::size - 1].is_inside()) {
+          tile.skip(type::bounds);
+          const auto values = tile.template compute<value>(piece.source.load(tile));
+          tile.skip(Left - own);
+          return values;
+        }
+      }
+      tile.skip(own);
+      return load_whole<I + 1, Left - own>(tile, each);
+    }
+  }
+};
+
+// The pieces all have its shape.
+template <class T, class Beyond, class... Pieces>
+struct select_node {
+  using value_type = T;
+  using space = common_space_t<typename Pieces::space...>;
+  using evaluator = select_evaluator<T, Beyond, typename Pieces::evaluator...>;
+  using child_indices = std::index_sequence_for<Pieces...>;
+  static constexpr int rank = most(Pieces::rank...);
+
+  Beyond beyond;
+  pack<Pieces...> children;
+
+  [[nodiscard]] const lazuli::shape<rank>& shape() const {
+    return detail::item_at<0>(children).shape();
+  }
+
+  evaluator lower(operand*& next) const {
+    return detail::unpack(children, [&](const Pieces&... piece) {
+      return evaluator{{{piece.lower(next)}...}, beyond};
+    });
+  }
+
+  template <class... Others>
+  [[nodiscard]] select_node<T, Beyond, Others...> with_children(Others... others) const {
+    return {beyond, {{std::move(others)}...}};
+  }
+};
+
+template <class T, class Beyond, class... Pieces>
+select_node<T, Beyond, Pieces...> make_select(Beyond beyond, Pieces... pieces) {
+  return {beyond, {{std::move(pieces)}...}};
+}
+
+// A piece of a node of this shape, whose first element is at `corner`.
+template <class Source, int Free, int Rank>
+auto make_piece(Source source, const axes<Free>& bounded, const shape<Rank>& extents,
+                const shape<Rank>& corner) {
+  auto piece = detail::make_window<true>(std::move(source), bounded, extents);
+  for (int axis = 0; axis < Source::rank; ++axis) {
+    piece.follow(axis, axis, -corner[axis]);
+  }
+  return piece;
+}
+
+} // namespace lazuli::detail

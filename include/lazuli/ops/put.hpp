@@ -1,0 +1,80 @@
+// Writing at indices: the counterparts of `take`, whose result's shape the values broadcast to.
+#pragma once
+
+#include <lazuli/array/concepts.hpp>
+#include <lazuli/array/right_side.hpp>
+#include <lazuli/array/scattering.hpp>
+#include <lazuli/backend/cuda/atomic.hpp>
+#include <lazuli/ops/arithmetic.hpp>
+#include <lazuli/ops/take.hpp>
+
+#include <concepts>
+
+namespace lazuli {
+namespace detail {
+
+template <class Space>
+struct accumulate {
+  template <class T>
+  void operator()(T* place, const T& value) const {
+    *place = convert<T>(fn::add{}(computed(*place), computed(value)));
+  }
+};
+
+#ifdef __CUDACC__
+template <>
+struct accumulate<device> {
+  template <class T>
+  __device__ __forceinline__ void operator()(T* place, const T& value) const {
+    detail::add_atomically(place, value);
+  }
+};
+#endif
+
+// Without an axis, the indices are positions in C order.
+template <class Store, class V, class Index, class E, class... Axis>
+void store_at(const char* operation, plan* report, V& destination, const Index& indices,
+              const E& values, Axis... axis) {
+  constexpr bool has_axis = sizeof...(Axis) <= rank_of<V>;
+  static_assert(has_axis, "lazuli: there is no axis to write along");
+  if constexpr (has_axis && check_writable<element_t<V>>() && check_index_types<Index>()) {
+    using T = value_t<V>;
+    const auto& target = detail::node_of(destination);
+    const auto& elements = detail::underlying(target);
+    const locating<T> make{elements.base};
+    const auto places_of = [&](const auto& tree) {
+      if constexpr (sizeof...(Axis) == 0) {
+        return detail::at_flat_checked(operation, make, detail::offsets_of(target), tree);
+      } else {
+        return detail::at_indices(operation, make, detail::offsets_of(target),
+                                  check_axis(operation, axis..., rank_of<V>), tree);
+      }
+    };
+    detail::scatter<Store>(elements, places_of, detail::index_node(indices),
+                           detail::tree_of<T>(values), report);
+  }
+}
+
+} // namespace detail
+
+/// Makes `take(destination, indices [, axis])` equal to `values`. Of several values for one
+/// element, any one is stored.
+template <array_or_view V, index_operand Index, source_of<detail::value_t<V>> E, integer... Axis>
+  requires(sizeof...(Axis) <= 1)
+void put(V&& destination, const Index& indices, const E& values, Axis... axis) {
+  detail::store_at<detail::replace>("put", nullptr, destination, indices, values,
+                                    detail::to_index(axis)...);
+}
+
+/// Adds each of `values` to its element of `take(destination, indices [, axis])`. On the device the
+/// order of the additions, and so their rounding, may differ from run to run.
+template <array_or_view V, index_operand Index, source_of<detail::value_t<V>> E, integer... Axis>
+  requires(sizeof...(Axis) <= 1)
+void scatter_add(V&& destination, const Index& indices, const E& values, Axis... axis) {
+  if constexpr (detail::check_operands<detail::takes_any, detail::value_t<V>>()) {
+    detail::store_at<detail::accumulate<typename detail::node_t<V>::space>>(
+        "scatter_add", nullptr, destination, indices, values, detail::to_index(axis)...);
+  }
+}
+
+} // namespace lazuli

@@ -1,0 +1,78 @@
+// How a kernel tells a thread that an index was out of range.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/base/error.hpp>
+#include <lazuli/base/shape.hpp>
+#include <lazuli/runtime/device.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace lazuli::detail {
+
+// A kernel writes it in one store. The extent is 0 until then, and negative if the index is
+// unsigned.
+struct alignas(16) index_fault {
+  index_t index;
+  index_t extent;
+};
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_index(index_fault fault,
+                                                                const char* where = "") {
+  fail<index_error>({"index ",
+                     fault.extent < 0 ? message_part(static_cast<std::uint64_t>(fault.index))
+                                      : message_part(fault.index),
+                     " is out of range for an axis with extent ", magnitude(fault.extent), where});
+}
+
+// The records that a thread looks at when it has waited: its own, and those of the threads whose
+// graphs it has launched. None is freed, since a kernel may outlive its thread.
+class faults {
+public:
+  [[gnu::cold, gnu::noinline]] static index_fault* own() {
+    if (own_record == nullptr) {
+      void* memory = nullptr;
+      check_cuda(
+          cudaHostAlloc(&memory, sizeof(index_fault), cudaHostAllocPortable | cudaHostAllocMapped),
+          "cudaHostAlloc");
+      own_record = static_cast<index_fault*>(memory);
+      *own_record = {};
+      watch(own_record);
+    }
+    return own_record;
+  }
+
+  // Null if the thread has run no kernel that checks an index.
+  static index_fault* own_if_any() { return own_record; }
+
+  static void watch(index_fault* record) {
+    for (const link* each = watched; each != nullptr; each = each->next) {
+      record = each->record == record ? nullptr : record;
+    }
+    if (record != nullptr) {
+      watched = new link{record, watched};
+    }
+  }
+
+  [[gnu::noinline]] static void check() {
+    for (const link* each = watched; each != nullptr; each = each->next) {
+      volatile index_fault& record = *each->record;
+      if (const index_t extent = record.extent; extent != 0) {
+        record.extent = 0;
+        refuse_index({record.index, extent}, ", in an earlier statement on the device");
+      }
+    }
+  }
+
+private:
+  struct link {
+    index_fault* record;
+    const link* next;
+  };
+
+  static inline thread_local index_fault* own_record = nullptr;
+  static inline thread_local const link* watched = nullptr;
+};
+
+} // namespace lazuli::detail
