@@ -22,6 +22,8 @@ if(OpenMP_CXX_FOUND)
   target_compile_options(lazuli INTERFACE $<${nvcc}:-Xcompiler=${OpenMP_CXX_FLAGS}>)
 endif()
 
+include(cmake/libraries.cmake)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

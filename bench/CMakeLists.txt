@@ -4,5 +4,6 @@ lazuli_find_dependency(benchmark VERSION 1.7 CONDA benchmark=1.8.4
                        GIT https://github.com/google/benchmark.git TAG v1.8.4)
 
 add_executable(lazuli_bench headline.cu layouts.cu stencils.cu black_scholes.cu
-               reductions.cu rows.cu sweep.cu copies.cu launch.cu host.cpp)
-target_link_libraries(lazuli_bench PRIVATE lazuli::lazuli lazuli_warnings benchmark::benchmark)
+               reductions.cu rows.cu sweep.cu indexing.cu monte_carlo.cu
+               copies.cu launch.cu libraries.cu host.cpp)
+target_link_libraries(lazuli_bench PRIVATE lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark)

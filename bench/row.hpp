@@ -48,7 +48,8 @@ template <class T, int Rank>
 lz::device_array<T, Rank> random(const lz::shape<Rank>& extents, float limit = 1) {
   static std::uint64_t seed = 0;
   lz::device_array<T, Rank> result(extents);
-  reshape(result, -1) = lz::astype<T>(lz::map(noise{++seed, limit}, lz::arange(result.size())));
+  lz::view(reshape(result, -1)) =
+      lz::astype<T>(lz::map(noise{++seed, limit}, lz::arange(result.size())));
   return result;
 }
 
@@ -74,7 +75,7 @@ struct within_rounding {
 template <class Row>
 void time_way(benchmark::State& state, void (Row::*way)()) {
   Row row;
-  const auto out = reshape(row.out, -1);
+  const lz::view out = reshape(row.out, -1);
   out = 0;
   row.by_hand();
   const auto expected = lz::eval(out);

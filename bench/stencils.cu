@@ -96,6 +96,30 @@ struct stencil2d {
   }
 };
 
+__global__ void periodic_kernel(float* c, const float* a) {
+  const int x = thread_x();
+  const auto first = static_cast<int>(blockIdx.y * per_thread);
+  const auto wrapped = [](int i) { return i < 0 ? i + side : (i >= side ? i - side : i); };
+  store_several(c, first * side + x, side, per_thread, [&](int i) {
+    const int y = i / side;
+    return 0.2F * (a[i] + a[wrapped(y - 1) * side + x] + a[wrapped(y + 1) * side + x] +
+                   a[y * side + wrapped(x - 1)] + a[y * side + wrapped(x + 1)]);
+  });
+}
+
+struct periodic {
+  lz::device_array<float, 2> a = random<float>(lz::shape{side, side});
+  lz::device_array<float, 2> out{a.shape()};
+
+  void fused() {
+    out = 0.2 * (a + roll(a, 1, 0) + roll(a, -1, 0) + roll(a, 1, 1) + roll(a, -1, 1));
+  }
+
+  void by_hand() {
+    periodic_kernel<<<dim3(side / block, side / per_thread), block>>>(out.data(), a.data());
+  }
+};
+
 constexpr int edge = 640;
 
 __device__ inline float seven_points(const float* a, int i) {
@@ -151,8 +175,8 @@ struct stencil3d {
   }
 };
 
-const bool stencil_rows =
-    add_row<diff>("diff") && add_row<stencil2d>("stencil2d") && add_row<stencil3d>("stencil3d");
+const bool stencil_rows = add_row<diff>("diff") && add_row<stencil2d>("stencil2d") &&
+                          add_row<periodic>("periodic") && add_row<stencil3d>("stencil3d");
 
 } // namespace
 } // namespace bench

@@ -6,17 +6,31 @@ endif()
 include(Catch)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX /compile_errors/)
+list(FILTER sources EXCLUDE REGEX "/tests/(compile_errors|linalg)/")
 add_executable(lazuli_tests ${sources})
 target_include_directories(lazuli_tests PRIVATE .)
 target_link_libraries(lazuli_tests PRIVATE lazuli::lazuli lazuli_warnings Catch2::Catch2)
+set(programs lazuli_tests)
+
+# A program of their own, so that the first shows that the rest needs neither cuBLAS nor cuFFT.
+if(BLAS_FOUND AND LAZULI_CBLAS_INCLUDE_DIR AND LAZULI_KISSFFT_INCLUDE_DIR)
+  file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cu)
+  add_executable(lazuli_linalg_tests ${linalg_sources} support/main.cpp)
+  target_include_directories(lazuli_linalg_tests PRIVATE .)
+  target_link_libraries(lazuli_linalg_tests PRIVATE lazuli::linalg lazuli::fft lazuli_warnings Catch2::Catch2)
+  list(APPEND programs lazuli_linalg_tests)
+else()
+  message(STATUS "A CBLAS or KISS FFT was not found: the tests of matmul and FFT are left out")
+endif()
 
 if(LAZULI_SANITIZE)
   # As plain C++, the same files hold only their host cases.
-  set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  set_source_files_properties(${sources} ${linalg_sources} PROPERTIES LANGUAGE CXX)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  target_compile_options(lazuli_tests PRIVATE ${sanitizers})
-  target_link_options(lazuli_tests PRIVATE ${sanitizers})
+  foreach(program IN LISTS programs)
+    target_compile_options(${program} PRIVATE ${sanitizers})
+    target_link_options(${program} PRIVATE ${sanitizers})
+  endforeach()
   target_precompile_headers(lazuli_tests PRIVATE support/spaces.hpp)
 
   # ThreadSanitizer cannot share a program with the others.
@@ -36,15 +50,17 @@ if(numpy_status EQUAL 0)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/numpy_cases)
   add_custom_command(
     OUTPUT ${cases}/files/scalar.npy
-    COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/make_cases.py ${cases}
-    DEPENDS numpy/make_cases.py)
+    COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/make_cases.py ${cases}
+    DEPENDS numpy/make_cases.py numpy/make_library.py numpy/make_random.py)
   add_custom_target(lazuli_numpy_cases ALL DEPENDS ${cases}/files/scalar.npy)
   set(numpy_environment ENVIRONMENT LAZULI_NUMPY_CASES=${cases})
 else()
   message(STATUS "NumPy 2.3 or later was not found: the tests against it will be skipped")
 endif()
 
-catch_discover_tests(lazuli_tests PROPERTIES SKIP_RETURN_CODE 77 ${numpy_environment})
+foreach(program IN LISTS programs)
+  catch_discover_tests(${program} PROPERTIES SKIP_RETURN_CODE 77 ${numpy_environment})
+endforeach()
 
 if(NOT LAZULI_SANITIZE)
   add_subdirectory(compile_errors)
@@ -58,5 +74,7 @@ if(NOT LAZULI_SANITIZE)
     add_test(NAME "demo on NumPy's files"
              COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_demo.py
                      $<TARGET_FILE:lazuli_demo>)
+    add_test(NAME "every public function has a case against NumPy"
+             COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_coverage.py)
   endif()
 endif()

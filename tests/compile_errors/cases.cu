@@ -1,6 +1,7 @@
 // Each case must fail to compile, with a first error that holds the text after its colon. The
 // cases named DEVICE_... go to nvcc, and the others to the C++ compiler.
 #include <lazuli/lazuli.hpp>
+#include <lazuli/linalg.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -37,6 +38,20 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   auto e = lz::ones<lz::complex<float>>(1) < 1;
 #elif defined(FLOAT_BITS)              // : needs integers or bools
   auto e = h & 1;
+#elif defined(FLOAT_INDICES)           // : indices must be integers
+  auto e = take(h, h);
+#elif defined(MASK_AS_INDICES)         // : lz::extract to select with a mask
+  put(h, h > 0, 1);
+#elif defined(PUT_ACROSS_SPACES)       // : are in different spaces
+  put(h, lz::device_array<int>{0}, 1);
+#elif defined(TOO_FEW_PAD_WIDTHS)      // : for each axis
+  auto e = pad(lz::ones(2, 2), {{1, 1}});
+#elif defined(JOINED_RANKS)            // : must have the same rank
+  auto e = concat(0, h, lz::ones(2, 2));
+#elif defined(INTEGER_UNIFORM)         // : see lz::random::integers
+  auto e = lz::random::uniform<int>(lz::random::key{1}, 3);
+#elif defined(INTEGER_MATMUL)          // : matmul needs floating or complex numbers
+  auto e = matmul(lz::arange(3), lz::arange(3));
 #elif defined(HIGHER_RANK)             // : higher rank than the destination
   h = lz::ones<float>(2, 2);
 #elif defined(TOO_MANY_INDICES)        // : more indices than the array has axes

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from make_library import write_library
+from make_random import write_random
 
 SHARED = """add subtract multiply negative positive square abs sign round equal not_equal
     logical_and logical_or logical_xor logical_not divide pow"""
@@ -169,6 +171,8 @@ def main():
         ("files", write_files),
         ("histograms", write_histograms),
         ("texts", write_texts),
+        ("library", write_library),
+        ("random", write_random),
     ]:
         folder = Path(sys.argv[1]) / name
         folder.mkdir(parents=True, exist_ok=True)

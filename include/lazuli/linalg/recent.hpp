@@ -1,0 +1,39 @@
+// A cache of bounded size, which drops what has gone unused the longest.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace lazuli::detail {
+
+template <class Key, class Value>
+class recently_used {
+public:
+  explicit recently_used(std::size_t capacity) : capacity_(capacity) {}
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+
+  // The reference lasts until the next call.
+  template <class Make>
+  Value& find(const Key& key, const Make& make) {
+    const auto found = std::find_if(entries_.begin(), entries_.end(),
+                                    [&](auto& each) { return each.first == key; });
+    if (found != entries_.end()) {
+      std::rotate(found, found + 1, entries_.end());
+    } else {
+      if (entries_.size() == capacity_) {
+        entries_.erase(entries_.begin());
+      }
+      entries_.emplace_back(key, make());
+    }
+    return entries_.back().second;
+  }
+
+private:
+  std::size_t capacity_;
+  std::vector<std::pair<Key, Value>> entries_;
+};
+
+} // namespace lazuli::detail
