@@ -19,12 +19,11 @@ struct value_batch {
 
   // Without indexing by a variable, which would move the values out of registers.
   [[nodiscard]] LAZULI_INLINE T at(std::uint64_t position) const {
-    const auto place = static_cast<int>(position % Count);
-    T chosen = values[0];
-    for (int i = 1; i < Count; ++i) {
-      chosen = place == i ? values[i] : chosen;
-    }
-    return chosen;
+    static_assert(Count == 2 || Count == 4);
+    const auto either = [](bool second, T a, T b) { return second ? b : a; };
+    const bool odd = (position & 1U) != 0;
+    return either((position & (Count - 2)) != 0, either(odd, values[0], values[1]),
+                  either(odd, values[Count - 2], values[Count - 1]));
   }
 };
 

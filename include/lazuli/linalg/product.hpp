@@ -72,7 +72,7 @@ struct product {
                                       overlapping ? overlap_reason
                                                   : "BLAS cannot write the destination as it is");
     if (beta != compute_t<T>{}) {
-      detail::assign(held, /*source=*/target, report);
+      detail::assign(held, target, report); // NOLINT(readability-suspicious-call-argument)
     }
     multiply_into(matrices(held));
     detail::assign(target, held, report);
