@@ -4,10 +4,6 @@ if(NOT CUDAToolkit_FOUND)
   message(FATAL_ERROR " Lazuli needs the CUDA Toolkit 13 or later: install it from https://developer.nvidia.com/cuda-downloads, or point CUDAToolkit_ROOT at it.")
 endif()
 
-# nvcc knows where libcu++ is, but a plain C++ compiler has to be told.
-list(GET CUDAToolkit_INCLUDE_DIRS 0 lazuli_cuda_includes)
-list(APPEND lazuli_cuda_includes ${lazuli_cuda_includes}/cccl)
-
 # Compiles for the GPU that is present. Without one, for the oldest that the toolkit supports, whose
 # code a driver can translate for any later one.
 macro(lazuli_enable_cuda)

@@ -5,3 +5,6 @@ list(JOIN warnings "," through_nvcc)
 target_compile_options(lazuli_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${through_nvcc}>")
+
+# To users the headers are system headers, but here their warnings count.
+set_target_properties(lazuli::lazuli PROPERTIES SYSTEM OFF)

@@ -3,3 +3,8 @@ foreach(example demo double_buffer resize)
   target_link_libraries(lazuli_${example} PRIVATE lazuli::lazuli lazuli_warnings)
 endforeach()
 add_custom_target(run_demo COMMAND lazuli_demo WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
+
+if(TARGET lazuli::mpi)
+  add_executable(lazuli_heat heat.cu)
+  target_link_libraries(lazuli_heat PRIVATE lazuli::mpi lazuli_warnings)
+endif()

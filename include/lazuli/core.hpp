@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/array/array.hpp>
+#include <lazuli/array/container.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/array/wrap.hpp>

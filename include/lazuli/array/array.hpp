@@ -70,8 +70,8 @@ public:
   array(const array& other) : array::strided(), options_(other.options_) {
     if (other.node_.storage) {
       this->node_ = options_.template make<T>(other.shape(), other.device());
-      const auto to = as_block(this->node_);
-      const auto from = as_block(other.node_);
+      const auto to = detail::as_block(this->node_);
+      const auto from = detail::as_block(other.node_);
       if constexpr (on_device) {
         detail::copy_dense(to, from);
       } else if (from.size() > 0) {
@@ -143,12 +143,6 @@ private:
   array(detail::inside /*key*/, leaf_type node) : array::strided(std::move(node)) {}
 
   static bool in_capture() { return on_device && detail::capturing != nullptr; }
-
-  // From the first element to the last, with the padding of pitched rows.
-  static detail::leaf<T, 1, Space> as_block(const leaf_type& of) {
-    const index_t count = of.size() == 0 ? 0 : detail::reach_of(of.layout).high + 1;
-    return of.with_layout(detail::dense_layout(lazuli::shape{count}));
-  }
 
   // Whether a right side of this shape needs new storage.
   template <int From>

@@ -1,13 +1,16 @@
-// The mdspan that arrays and views hand to a user's kernel.
+// Arrays and views as mdspans, and mdspans as views.
 #pragma once
 
 #include <lazuli/array/tree.hpp>
+#include <lazuli/array/wrap.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/layout.hpp>
 
 #include <cuda/std/mdspan>
 
+#include <concepts>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli {
@@ -82,18 +85,93 @@ using strided_mdspan =
 
 namespace detail {
 
+template <int Rank>
+auto extents_of(const shape<Rank>& of) {
+  return [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
+    return cuda::std::dextents<index_t, static_cast<std::size_t>(Rank)>(of[Axis]...);
+  }(std::make_integer_sequence<int, Rank>{});
+}
+
+// A stride that is never taken may be anything in a view, but must be positive here.
+template <int Rank>
+auto positive_strides(const layout<Rank>& of) {
+  const layout<Rank> dense = dense_layout(of.shape);
+  const index_t beyond = reach_of(of).high + 1;
+  cuda::std::array<index_t, static_cast<std::size_t>(Rank)> steps{};
+  for (int axis = 0; axis < Rank; ++axis) {
+    const index_t step = is_contiguous(of)     ? dense.strides[axis]
+                         : of.shape[axis] == 1 ? beyond
+                                               : of.strides[axis];
+    if (step <= 0) {
+      fail<value_error>({"to_mdspan: layout_stride needs positive strides, not ", of.strides,
+                         "; v.mdspan() takes any"});
+    }
+    steps[static_cast<std::size_t>(axis)] = step;
+  }
+  return steps;
+}
+
 template <element T>
 struct mdspan_maker<T> {
   template <int Rank>
   static strided_mdspan<T, Rank> make(T* first, const layout<Rank>& of) {
     using mapping = typename strided_mdspan<T, Rank>::mapping_type;
-    const auto extents = [&]<int... Axis>(std::integer_sequence<int, Axis...>) {
-      return typename mapping::extents_type(of.shape[Axis]...);
-    }(std::make_integer_sequence<int, Rank>{});
     const index_t lowest = size_of(of.shape) == 0 ? 0 : reach_of(of).low;
-    return {first + lowest, mapping(extents, of.strides.begin())};
+    return {first + lowest, mapping(extents_of(of.shape), of.strides.begin())};
   }
 };
 
 } // namespace detail
+
+/// The layouts of the standard.
+template <class Layout>
+concept standard_layout =
+    std::same_as<Layout, cuda::std::layout_right> || std::same_as<Layout, cuda::std::layout_left> ||
+    std::same_as<Layout, cuda::std::layout_stride>;
+
+/// `v.mdspan()` for code that asks for a standard layout. It throws if the strides do not fit that.
+template <standard_layout Layout = cuda::std::layout_right, array_or_view E>
+[[nodiscard]] auto to_mdspan(E&& v) {
+  const auto where = detail::as_leaf(detail::node_of(v)).layout;
+  const auto extents = detail::extents_of(where.shape);
+  using span =
+      cuda::std::mdspan<detail::element_t<E>, std::remove_const_t<decltype(extents)>, Layout>;
+  if constexpr (std::same_as<Layout, cuda::std::layout_stride>) {
+    return span(v.data(), typename span::mapping_type(extents, detail::positive_strides(where)));
+  } else {
+    constexpr bool right = std::same_as<Layout, cuda::std::layout_right>;
+    if (!v.is_contiguous(right ? order::c : order::f)) {
+      detail::fail<value_error>({"to_mdspan: shape ", where.shape, " with strides ", where.strides,
+                                 " is not ", right ? "layout_right" : "layout_left"});
+    }
+    return span(v.data(), extents);
+  }
+}
+
+/// A view of an mdspan's elements, with the same meaning of `owner` as for a pointer.
+template <memory_space Space, element T, class Extents, class Layout, class Accessor,
+          owner_pointer Owner = std::nullptr_t>
+view<T, static_cast<int>(Extents::rank()), Space>
+wrap(const cuda::std::mdspan<T, Extents, Layout, Accessor>& span, Owner owner = nullptr) {
+  static_assert(std::is_convertible_v<Accessor, cuda::std::default_accessor<T>> &&
+                    Layout::template mapping<Extents>::is_always_strided(),
+                "lazuli: wrap needs an mdspan with strides, whose accessor reads plain memory");
+  constexpr int rank = static_cast<int>(Extents::rank());
+  shape<rank> extents;
+  strides<rank> steps;
+  if constexpr (rank > 0) {
+    for (int axis = 0; axis < rank; ++axis) {
+      extents[axis] = detail::to_index(span.extent(static_cast<std::size_t>(axis)));
+      steps[axis] = detail::to_index(span.stride(static_cast<std::size_t>(axis)));
+    }
+  }
+  T* first = span.data_handle();
+  if (!span.empty()) {
+    first += [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+      return span.mapping()(typename Extents::index_type{Axis * 0}...);
+    }(std::make_index_sequence<Extents::rank()>{});
+  }
+  return lazuli::wrap<Space>(first, extents, steps, std::move(owner));
+}
+
 } // namespace lazuli

@@ -55,6 +55,12 @@ namespace detail {
 // cudaMallocPitch's, and enough for the start and the pitch of a texture on any device.
 inline constexpr index_t device_pitch_alignment = 512;
 
+// An array's own storage from its first element to its last, with the padding of pitched rows.
+template <class T, int Rank, class Space>
+leaf<T, 1, Space> as_block(const leaf<T, Rank, Space>& of) {
+  return of.with_layout(dense_layout(shape{of.size() == 0 ? 0 : reach_of(of.layout).high + 1}));
+}
+
 template <class Space>
 class storage_options {
 public:

@@ -4,6 +4,7 @@
 #include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/iterator.hpp>
 #include <lazuli/array/transfer.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/indexing.hpp>
@@ -65,6 +66,14 @@ decltype(auto) subscript(E& e, const I&... indices) {
   }
 }
 
+template <class E, class Node>
+concept iterable = array_or_view<E> && std::same_as<typename Node::space, host>;
+
+template <class E>
+auto first_of(E& v) {
+  return element_iterator<element_t<E>, rank_of<E>>(v.data(), detail::as_leaf(node_of(v)).layout);
+}
+
 template <class Derived, class Node>
 class tree {
 public:
@@ -100,6 +109,31 @@ public:
   template <axis_index I>
   decltype(auto) operator[](const I& index) const {
     return (*this)(index);
+  }
+
+  /// The elements of a host array or view, in C order. Asking waits for copies that are under way.
+  [[nodiscard]] auto begin()
+    requires iterable<Derived, Node>
+  {
+    return detail::first_of(static_cast<Derived&>(*this));
+  }
+
+  [[nodiscard]] auto begin() const
+    requires iterable<Derived, Node>
+  {
+    return detail::first_of(static_cast<const Derived&>(*this));
+  }
+
+  [[nodiscard]] auto end()
+    requires iterable<Derived, Node>
+  {
+    return begin() + size();
+  }
+
+  [[nodiscard]] auto end() const
+    requires iterable<Derived, Node>
+  {
+    return begin() + size();
   }
 
   /// The value of something of rank 0. It waits for the device.

@@ -29,6 +29,11 @@
 #endif
 #define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
 
+// Goes on the state that orders work, which a program and its shared libraries must have in common
+// even if they hide their symbols. The tag changes whenever the layout of that state does, so that
+// unrelated libraries in one process may use different releases.
+#define LAZULI_ONE_PER_PROCESS [[gnu::visibility("default"), gnu::abi_tag("v1")]]
+
 // Goes before a template that serves both spaces by calling into a tile, which serves only one.
 #ifdef __NVCC__
 #define LAZULI_EITHER_SPACE _Pragma("nv_exec_check_disable")

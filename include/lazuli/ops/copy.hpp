@@ -3,6 +3,7 @@
 
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/container.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/base/config.hpp>
@@ -18,14 +19,6 @@
 
 namespace lazuli {
 
-/// Contiguous host elements: a `std::vector`, a `std::array`, a `std::span`, a built-in array.
-template <class C>
-concept container = !array_like<C> && requires(C& c) {
-  requires std::is_pointer_v<decltype(std::data(c))>;
-  requires element<std::remove_pointer_t<decltype(std::data(c))>>;
-  { std::size(c) } -> integer;
-};
-
 /// What a copy can read: an array-like, a container, or a CUDA array or a region of one.
 template <class E>
 concept copyable = array_like<E> || container<E> || detail::opaque<E>;
@@ -35,13 +28,6 @@ template <class E>
 concept copy_destination = array_or_view<E> || container<E> || detail::opaque<E>;
 
 namespace detail {
-
-template <class C>
-auto container_leaf(C& items, shared_buffer storage = {}) {
-  using T = std::remove_const_t<std::remove_pointer_t<decltype(std::data(items))>>;
-  return leaf<T, 1, host>{std::move(storage), const_cast<T*>(std::data(items)),
-                          dense_layout(shape{std::size(items)})};
-}
 
 template <class Space, class E>
 LAZULI_PER_COMPILER auto copy_to(const E& source) {

@@ -1,6 +1,7 @@
 // The block of memory that an array shares with its views and expressions.
 #pragma once
 
+#include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/base/types.hpp>
@@ -39,7 +40,7 @@ protected:
   ~recorder() = default;
 };
 
-inline thread_local recorder* capturing = nullptr; // NOLINT(*-avoid-non-const-global-variables)
+LAZULI_ONE_PER_PROCESS inline thread_local recorder* capturing = nullptr;
 
 [[noreturn, gnu::cold]] inline void refuse_in_capture(const char* action) {
   fail<value_error>({"cannot ", action, " while a graph is being captured"});

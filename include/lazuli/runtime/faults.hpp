@@ -71,8 +71,8 @@ private:
     const link* next;
   };
 
-  static inline thread_local index_fault* own_record = nullptr;
-  static inline thread_local const link* watched = nullptr;
+  LAZULI_ONE_PER_PROCESS static inline thread_local index_fault* own_record = nullptr;
+  LAZULI_ONE_PER_PROCESS static inline thread_local const link* watched = nullptr;
 };
 
 } // namespace lazuli::detail

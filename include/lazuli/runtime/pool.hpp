@@ -29,7 +29,7 @@ namespace lazuli::detail {
 }
 
 // The pools are never destroyed, so that arrays at namespace scope can outlive everything else.
-LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
+LAZULI_ONE_PER_PROCESS LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
   static auto* const pools =
       new std::atomic<cudaMemPool_t>[static_cast<unsigned>(device_count())]();
   cudaMemPool_t pool = pools[device_id].load();

@@ -144,8 +144,8 @@ public:
   const stream_place place;
 
 private:
-  static inline thread_local queue* innermost = nullptr;
-  static inline thread_local bool thread_has_ended = false;
+  LAZULI_ONE_PER_PROCESS static inline thread_local queue* innermost = nullptr;
+  LAZULI_ONE_PER_PROCESS static inline thread_local bool thread_has_ended = false;
 
   struct thread_end {
     thread_end() = default;

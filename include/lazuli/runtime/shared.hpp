@@ -59,6 +59,7 @@ public:
   explicit operator bool() const { return held_ != nullptr; }
   T* operator->() const { return held_; }
   [[nodiscard]] T* get() const { return held_; }
+  void reset() noexcept { *this = {}; }
   [[nodiscard]] bool is_shared() const { return held_ != nullptr && held_->holders_ > 1; }
 
 private:

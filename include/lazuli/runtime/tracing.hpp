@@ -2,6 +2,8 @@
 // through pointers spares all other files the time to compile NVTX.
 #pragma once
 
+#include <lazuli/base/config.hpp>
+
 namespace lazuli::detail {
 
 struct tracer {
@@ -9,7 +11,7 @@ struct tracer {
   void (*end)();
 };
 
-inline thread_local const tracer* tracing = nullptr; // NOLINT(*-avoid-non-const-global-variables)
+LAZULI_ONE_PER_PROCESS inline thread_local const tracer* tracing = nullptr;
 
 class traced {
 public:

@@ -37,7 +37,7 @@ public:
   }
 
 private:
-  static inline std::atomic<retired*> top{nullptr};
+  LAZULI_ONE_PER_PROCESS static inline std::atomic<retired*> top{nullptr};
 
   buffer* buffer_ = nullptr;
   retired* next_ = nullptr;

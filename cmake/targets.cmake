@@ -1,0 +1,58 @@
+# Defines the targets, for the headers in lazuli_include_dir. The source tree and the installed
+# package both run this, so an installation records no path of the machine that made it. They are
+# imported targets, which a library that links to them need not export.
+include(${CMAKE_CURRENT_LIST_DIR}/dlpack.cmake)
+
+function(lazuli_add_target name)
+  add_library(lazuli::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(lazuli::${name} INTERFACE ${ARGN})
+endfunction()
+
+# nvcc knows where libcu++ is, but a plain C++ compiler has to be told.
+list(GET CUDAToolkit_INCLUDE_DIRS 0 lazuli_cuda_includes)
+list(APPEND lazuli_cuda_includes ${lazuli_cuda_includes}/cccl)
+
+if(NOT TARGET lazuli::lazuli)
+  set(lazuli_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)
+  lazuli_add_target(lazuli CUDA::cudart_static)
+  target_include_directories(lazuli::lazuli INTERFACE ${lazuli_include_dir})
+  target_include_directories(lazuli::lazuli SYSTEM INTERFACE ${lazuli_cuda_includes})
+  target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:--extended-lambda>)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc has C++20
+    target_compile_options(lazuli::lazuli INTERFACE $<$<COMPILE_LANGUAGE:CXX,CUDA>:-std=c++20>)
+  else()
+    target_compile_features(lazuli::lazuli INTERFACE cxx_std_20 cuda_std_20)
+  endif()
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(lazuli::lazuli INTERFACE OpenMP::OpenMP_CXX)
+    target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+  endif()
+
+  # These two work on the device whether or not their library for the host is found.
+  lazuli_add_target(linalg lazuli::lazuli CUDA::cublas)
+  find_package(BLAS QUIET)
+  find_path(LAZULI_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+  if(BLAS_FOUND AND LAZULI_CBLAS_INCLUDE_DIR)
+    target_include_directories(lazuli::linalg SYSTEM INTERFACE ${LAZULI_CBLAS_INCLUDE_DIR})
+    target_link_libraries(lazuli::linalg INTERFACE ${BLAS_LIBRARIES})
+  endif()
+
+  lazuli_add_target(fft lazuli::lazuli CUDA::cufft)
+  find_path(LAZULI_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh)
+  if(LAZULI_KISSFFT_INCLUDE_DIR)
+    target_include_directories(lazuli::fft SYSTEM INTERFACE ${LAZULI_KISSFFT_INCLUDE_DIR})
+  endif()
+endif()
+
+lazuli_find_dlpack()
+if(LAZULI_DLPACK_INCLUDE_DIR AND NOT TARGET lazuli::dlpack)
+  lazuli_add_target(dlpack lazuli::lazuli)
+  target_include_directories(lazuli::dlpack SYSTEM INTERFACE ${LAZULI_DLPACK_INCLUDE_DIR})
+  lazuli_add_target(python lazuli::dlpack) # nanobind_add_module brings the rest
+endif()
+
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND AND NOT TARGET lazuli::mpi)
+  lazuli_add_target(mpi lazuli::lazuli MPI::MPI_CXX)
+endif()

@@ -1,0 +1,27 @@
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c
+          "import nanobind, numpy, pytest, scikit_build_core; print(nanobind.cmake_dir())"
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT Python_FOUND OR NOT nanobind_ROOT)
+  message(STATUS "nanobind, NumPy, pytest or scikit-build-core was not found: the Python tests are left out")
+  return()
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(lazuli_probe NB_SUPPRESS_WARNINGS probe.cu)
+set_target_properties(lazuli_probe PROPERTIES CUDA_VISIBILITY_PRESET hidden)
+target_include_directories(lazuli_probe PRIVATE ../..)
+target_link_libraries(lazuli_probe PRIVATE lazuli::python lazuli_warnings)
+
+set(here ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME "pip installs the example extension"
+         COMMAND Python::Interpreter -m pip install --no-build-isolation --no-index --upgrade
+                 --target ${here}/site ${PROJECT_SOURCE_DIR}/examples/python)
+set_tests_properties("pip installs the example extension" PROPERTIES FIXTURES_SETUP extension
+  ENVIRONMENT "CMAKE_ARGS=-DLAZULI_DLPACK_INCLUDE_DIR=${LAZULI_DLPACK_INCLUDE_DIR};CUDACXX=${CMAKE_CUDA_COMPILER}")
+
+add_test(NAME "Python's arrays" COMMAND Python::Interpreter -B -m pytest -p no:cacheprovider
+                                        ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties("Python's arrays" PROPERTIES FIXTURES_REQUIRED extension
+                     ENVIRONMENT PYTHONPATH=${here}:${here}/site)
