@@ -125,6 +125,10 @@ LAZULI_TEST("all_reduce works in place on strided views") {
   LAZULI_CHECK_VALUES(a(1), int, n*(n + 1) / 2, static_cast<int>(std::tgamma(n + 1)), 1, n,
                       world.own + 1);
 
+  lz::array<lz::index_t, 0, Space> total = sum(a(0, slice(4, _)));
+  mpi::all_reduce(total, mpi::op::sum, world.comm);
+  CHECK(total.item() == n * (n + 1) / 2);
+
   lz::array<lz::complex<float>, 1, Space> z{{1, 2}};
   mpi::all_reduce(z, mpi::op::sum, world.comm);
   CHECK(lz::item(z(0)) == lz::complex<float>(1, 2) * static_cast<float>(n));

@@ -55,6 +55,9 @@ inline int select_device(MPI_Comm comm) {
 class environment {
 public:
   environment() : started_(!detail::mpi_is_running()) {
+    if (int ended = 0; MPI_Finalized(&ended) == MPI_SUCCESS && ended != 0) {
+      detail::fail<value_error>({"MPI has ended, and cannot be started again"});
+    }
     if (int level = 0; started_) {
       detail::check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level),
                         "MPI_Init_thread");

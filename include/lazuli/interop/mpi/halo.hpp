@@ -65,6 +65,9 @@ public:
     if (self->pending_.lock()) {
       fail<value_error>({"start_exchange: wait for the array's last exchange first"});
     }
+    if (!self->peers_.empty()) {
+      check_comm(comm);
+    }
     self->pack();
     if (self->peers_.empty()) {
       self->unpack();
