@@ -1,7 +1,8 @@
-// What an exchange of halos adds to a step of the heat equation, on a periodic plate of doubles:
+// What an exchange of halos adds to a step of the heat equation, on a plate of doubles:
 //   mpiexec -n RANKS lazuli_bench_halo host | device | first
 // `first` puts only rank 0 on the GPU, and has the others exchange on the host and compute nothing.
-// That is what a rank pays when it has a GPU to itself and its neighbours keep up.
+// That is near what a rank pays when it has a GPU to itself. Only rows are exchanged then, since
+// the host would take longer over columns than all the rest.
 #include <lazuli/mpi.hpp>
 
 #include <algorithm>
@@ -74,7 +75,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   const mpi::environment running;
-  const mpi::grid<2> ranks(MPI_COMM_WORLD, {true, true});
+  const mpi::grid<2> ranks(MPI_COMM_WORLD, {true, where != "first"}, {0, where == "first" ? 1 : 0});
   const bool first = mpi::rank(ranks) == 0;
   if (first) {
     std::printf("ranks %s on %s; device pointers: %s; microseconds\n",

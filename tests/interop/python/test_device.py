@@ -46,6 +46,17 @@ class Torch:
         to.copy_(source)
 
 
+class OlderTorch(Torch):
+    """Tensors without DLPack's table of C functions."""
+
+    def upload(self, values):
+        older = type("Older", (self.type,), {"__dlpack_c_exchange_api__": None})
+        return super().upload(values).as_subclass(older)
+
+    def copy(self, to, source):
+        to.as_subclass(self.type).copy_(source.as_subclass(self.type))
+
+
 class CuPy:
     name = library.cupy
 
@@ -128,7 +139,7 @@ def libraries(*which):
 
 
 every_library = libraries(Torch, CuPy, Numba, Jax)
-mutable_libraries = libraries(Torch, CuPy, Numba)
+mutable_libraries = libraries(Torch, OlderTorch, CuPy, Numba)
 
 # Loading a kernel waits for the device, which would hide a missing wait the first time.
 twice = pytest.mark.parametrize("attempt", [1, 2])
@@ -204,6 +215,10 @@ def test_what_pytorch_cannot_share_or_hold(other):
     a = other.upload(VALUES)
     with pytest.raises(TypeError, match="detach"):
         device.values(other.lib.nn.Parameter(a))
+    with pytest.raises(TypeError, match="cannot be shared"):
+        device.values(a.to_sparse())
+    with pytest.raises(TypeError, match="resolve_conj"):
+        device.echo((a[0] * 1j).conj())
     with pytest.raises(TypeError, match="resolve_neg"):
         device.values((a * 1j).conj().imag)
     with pytest.raises(ValueError, match="negative strides"):

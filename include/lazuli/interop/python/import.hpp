@@ -15,6 +15,11 @@
 namespace lazuli::detail {
 
 struct python_offer {
+  python_offer(offer given, cudaStream_t on, python::library from)
+      : elements(std::move(given)), stream(on), library(from) {
+    elements.writable = elements.writable && from != python::library::jax; // which does not say so
+  }
+
   offer elements;
   cudaStream_t stream; // on which they are ready, and on which their owner will go on
   python::library library;
@@ -110,11 +115,50 @@ inline offer read_description(nb::handle array, const nb::object& description, D
   return {tensor, writable, {held.release(), described_array::drop}};
 }
 
-// PyTorch names its stream in neither protocol.
-inline python_offer ask_torch(nb::handle tensor) {
-  if (nb::cast<bool>(tensor.attr("is_neg")())) { // which its __dlpack__ overlooks
+// DLPack 1.3's table of C functions names a stream, and is several times as fast as `__dlpack__`.
+inline std::optional<python_offer> ask_exchange_api([[maybe_unused]] nb::handle array,
+                                                    [[maybe_unused]] python::library library) {
+#if DLPACK_MINOR_VERSION >= 3
+  constexpr const char* name = "dlpack_exchange_api";
+  const nb::object table = nb::getattr(array.type(), "__dlpack_c_exchange_api__", nb::none());
+  const auto* api = static_cast<const DLPackExchangeAPI*>(
+      PyCapsule_IsValid(table.ptr(), name) != 0 ? PyCapsule_GetPointer(table.ptr(), name)
+                                                : nullptr);
+  if (api != nullptr && api->header.version.major == DLPACK_MAJOR_VERSION) {
+    DLManagedTensorVersioned* managed = nullptr;
+    if (api->managed_tensor_from_py_object_no_sync(array.ptr(), &managed) != 0) {
+      throw nb::python_error();
+    }
+    offer elements = offer::taking(managed);
+    const DLDevice where = elements.tensor.device;
+    void* stream = nullptr;
+    if (space_of(where.device_type) == kDLCUDA &&
+        api->current_work_stream(where.device_type, where.device_id, &stream) != 0) {
+      throw nb::python_error();
+    }
+    return python_offer{std::move(elements),
+                        stream == nullptr ? cudaStreamLegacy : static_cast<cudaStream_t>(stream),
+                        library};
+  }
+#endif
+  return std::nullopt;
+}
+
+// A tensor may stand for more than its elements, which DLPack cannot say.
+inline void check_is_plain(nb::handle tensor) {
+  if (nb::cast<bool>(tensor.attr("requires_grad"))) {
+    fail<value_error>({"it requires a gradient; call detach()"});
+  }
+  if (nb::cast<bool>(tensor.attr("is_conj")())) {
+    fail<value_error>({"its elements are yet to be conjugated; call resolve_conj()"});
+  }
+  if (nb::cast<bool>(tensor.attr("is_neg")())) {
     fail<value_error>({"its elements are yet to be negated; call resolve_neg()"});
   }
+}
+
+// Without that table, PyTorch names its stream in no protocol.
+inline python_offer ask_torch(nb::handle tensor) {
   if (!nb::cast<bool>(tensor.attr("is_cuda"))) {
     return {ask_dlpack(tensor, nb::none()), cudaStreamLegacy, python::library::torch};
   }
@@ -128,11 +172,19 @@ inline python_offer ask_torch(nb::handle tensor) {
 inline std::optional<python_offer> ask_for_elements(nb::handle array) {
   const python::library library = library_of(array);
   const bool has_dlpack = nb::hasattr(array, "__dlpack__");
-  if (library == python::library::torch && has_dlpack) {
+  const bool is_tensor = library == python::library::torch && has_dlpack;
+  if (is_tensor) {
+    check_is_plain(array);
+  }
+  if (std::optional<python_offer> given = ask_exchange_api(array, library)) {
+    return given;
+  }
+  if (is_tensor) {
     return ask_torch(array);
   }
 
-  // This protocol goes first because it names a stream. JAX's does not, and makes the host wait.
+  // This goes before `__dlpack__` because it names a stream. JAX's does not, and makes the host
+  // wait.
   cudaStream_t stream = cudaStreamLegacy;
   const nb::object description = library == python::library::jax
                                      ? nb::none()
@@ -153,9 +205,8 @@ inline std::optional<python_offer> ask_for_elements(nb::handle array) {
 
   const int device = nb::cast<int>(array.attr("__dlpack_device__")()[0]);
   const bool on_device = device == kDLCUDA || device == kDLCUDAManaged;
-  offer elements = ask_dlpack(array, on_device ? nb::cast(number_of(stream)) : nb::none());
-  elements.writable = elements.writable && library != python::library::jax; // which does not say so
-  return python_offer{std::move(elements), stream, library};
+  return python_offer{ask_dlpack(array, on_device ? nb::cast(number_of(stream)) : nb::none()),
+                      stream, library};
 }
 
 } // namespace lazuli::detail
