@@ -16,6 +16,13 @@ struct host_only {
   float operator()(float a, float b) const { return a + b; }
 };
 
+struct every_other {
+  using element_type = float;
+  using reference = float&;
+  using data_handle_type = float*;
+  static float& access(float* first, std::size_t i) { return first[2 * i]; }
+};
+
 LAZULI_FN inline float twice(float x) { return 2 * x; }
 
 void misuse([[maybe_unused]] lz::host_array<float>& h,
@@ -87,6 +94,8 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   lz::host_array<int> a(lz::shape{1}, lz::pinned, lz::pinned);
 #elif defined(CUDA_ARRAY_ASSIGNED)     // : only a copy can write a CUDA array
   lz::cuda_array<float>(1) = d;
+#elif defined(MDSPAN_ACCESSOR)         // : whose accessor reads plain memory
+  auto v = lz::wrap<lz::host>(cuda::std::mdspan(h.data(), h.mdspan().mapping(), every_other{}));
 #elif defined(DEVICE_HOST_OPERATOR)    // : calling a __host__ function
   auto s = lz::reduce(d, host_only{}, 0).item();
 #elif defined(DEVICE_HOST_FUNCTION)    // : calling a __host__ function

@@ -8,8 +8,6 @@
 #include <optional>
 #include <span>
 
-using lz::_;
-
 namespace {
 
 // A 2 x 3 tensor on the host, as another library would make it.
@@ -22,17 +20,18 @@ struct foreign {
     managed.deleter = [](Managed* self) { ++*static_cast<int*>(self->manager_ctx); };
     if constexpr (std::same_as<Managed, DLManagedTensorVersioned>) {
       managed.version = {1, 0};
+      managed.flags = 0;
     }
   }
 
   std::array<int, 8> values{0, 1, 2, 3, 4, 5, 6, 7};
   std::array<std::int64_t, 2> extents{2, 3};
-  Managed managed{};
+  Managed managed;
   int deletions = 0;
 };
 
 template <class T>
-void check_type(int code, int bits) {
+void check_type(std::uint8_t code, std::uint8_t bits) {
   DLManagedTensorVersioned* tensor = lz::to_dlpack(lz::host_array<T>(1));
   CHECK(tensor->dl_tensor.dtype.code == code);
   CHECK(tensor->dl_tensor.dtype.bits == bits);
@@ -135,8 +134,7 @@ LAZULI_TEST("const, empty, rank 0 and legacy exports") {
   CHECK(lz::from_dlpack<int, 2, Space>(lz::to_dlpack(lz::array<int, 2, Space>())).size() == 0);
 
   const auto owner = std::make_shared<int>();
-  DLManagedTensor* legacy =
-      lz::to_dlpack<DLManagedTensor>(lz::wrap<Space>(a.data(), a.shape(), owner));
+  auto* legacy = lz::to_dlpack<DLManagedTensor>(lz::wrap<Space>(a.data(), a.shape(), owner));
   CHECK(owner.use_count() == 2);
   legacy->deleter(legacy);
   lz::synchronize();

@@ -92,7 +92,7 @@ Managed* lend(const any_view& elements, const HandOver& hand_over) {
     explicit holder(const any_view& all) : lent(all) {}
 
     loan lent;
-    Managed managed{};
+    Managed managed;
   };
   auto held = std::make_unique<holder>(elements);
   hand_over(held->lent);

@@ -42,7 +42,8 @@ struct tracked {
 
 template <class Space, class... T>
 void define_echoes(nb::module_& m) {
-  (m.def("echo", [](lz::view<const T, 1, Space> v) { return std::pair(sizeof(T), v); }), ...);
+  (m.def("echo", [](const lz::view<const T, 1, Space>& v) { return std::pair(sizeof(T), v); }),
+   ...);
 }
 
 template <class Space>

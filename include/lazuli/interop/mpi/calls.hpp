@@ -8,6 +8,7 @@
 
 #include <mpi.h>
 
+#include <bit>
 #include <climits>
 #include <concepts>
 #include <cstddef>
@@ -71,16 +72,10 @@ template <class T>
 MPI_Datatype datatype_of() {
   if constexpr (std::same_as<T, bool>) {
     return MPI_C_BOOL;
-  } else if constexpr (std::signed_integral<T> && sizeof(T) <= 8) {
-    return sizeof(T) == 1   ? MPI_INT8_T
-           : sizeof(T) == 2 ? MPI_INT16_T
-           : sizeof(T) == 4 ? MPI_INT32_T
-                            : MPI_INT64_T;
   } else if constexpr (std::integral<T> && sizeof(T) <= 8) {
-    return sizeof(T) == 1   ? MPI_UINT8_T
-           : sizeof(T) == 2 ? MPI_UINT16_T
-           : sizeof(T) == 4 ? MPI_UINT32_T
-                            : MPI_UINT64_T;
+    const MPI_Datatype integers[2][4] = {{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T},
+                                         {MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T}};
+    return integers[std::is_signed_v<T> ? 1 : 0][std::countr_zero(sizeof(T))];
   } else if constexpr (std::floating_point<T>) {
     return sizeof(T) == 4 ? MPI_FLOAT : MPI_DOUBLE;
   } else if constexpr (complex_number<T>) {

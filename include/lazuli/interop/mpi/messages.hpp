@@ -16,7 +16,7 @@ namespace detail {
 inline void check_envelope(const char* operation, int peer, MPI_Comm comm, int tag, bool receives) {
   const bool no_one_peer = peer == MPI_PROC_NULL || (receives && peer == MPI_ANY_SOURCE);
   check_peer(operation, no_one_peer ? 0 : peer, comm);
-  if (tag < 0 && !(receives && tag == MPI_ANY_TAG)) {
+  if (tag < 0 && (!receives || tag != MPI_ANY_TAG)) {
     fail<value_error>({operation, ": the tag ", tag, " is negative"});
   }
 }

@@ -95,7 +95,7 @@ private:
 
   template <dlpack_tensor Managed>
   [[nodiscard]] nb::object capsule_of(nb::handle stream) const {
-    Managed* managed = detail::lend<Managed>(lent_.elements, [&](loan& lent) {
+    auto* managed = detail::lend<Managed>(lent_.elements, [&](loan& lent) {
       if (cudaStream_t consumers = stream_from(stream);
           lent.elements.on_device() && number_of(consumers) == no_wait) {
         lent.expect_any_stream();
