@@ -33,6 +33,22 @@ constexpr bool check_statement() {
   return false;
 }
 
+template <class Leaf>
+operand operand_of(const Leaf& elements, role use = role::read) {
+  operand entry;
+  operand* next = &entry;
+  elements.lower(next);
+  entry.use = use;
+  return entry;
+}
+
+// Refuses a destination whose elements overlap, before any work is done for it.
+template <class Target>
+void check_target(const Target& target) {
+  operand entry = detail::operand_of(target);
+  check_destination_of(make_nest(target.shape(), {&entry, &entry + 1}));
+}
+
 // Runs statements with reductions or scans. It is defined with them, so core.hpp needs no CUB.
 template <class Space>
 struct deferred;

@@ -96,10 +96,11 @@ auto extents_of(const shape<Rank>& of) {
 template <int Rank>
 auto positive_strides(const layout<Rank>& of) {
   const layout<Rank> dense = dense_layout(of.shape);
+  const bool contiguous = is_contiguous(of);
   const index_t beyond = reach_of(of).high + 1;
   cuda::std::array<index_t, static_cast<std::size_t>(Rank)> steps{};
   for (int axis = 0; axis < Rank; ++axis) {
-    const index_t step = is_contiguous(of)     ? dense.strides[axis]
+    const index_t step = contiguous            ? dense.strides[axis]
                          : of.shape[axis] == 1 ? beyond
                                                : of.strides[axis];
     if (step <= 0) {

@@ -92,10 +92,7 @@ LAZULI_PER_COMPILER void send(const leaf<T, Rank, Space>& target, const Node& so
       return;
     }
   }
-  operand written[1];
-  operand* next = written;
-  target.lower(next);
-  check_destination_of(make_nest(target.shape(), {written, next}));
+  detail::check_target(target);
   layout<Rank> wanted = target.layout;
   for (int back = 1; back <= Rank; ++back) {
     const bool repeats = back > Node::rank || source.shape()[Node::rank - back] == 1;

@@ -1,6 +1,7 @@
 // What the calls to other libraries have in common: operands that are used where they lie.
 #pragma once
 
+#include <lazuli/array/assign.hpp>
 #include <lazuli/array/deferred.hpp>
 #include <lazuli/expr/reshape.hpp>
 #include <lazuli/plan/overlap.hpp>
@@ -21,27 +22,12 @@ const Leaf* array_in(const Node& node) {
   }
 }
 
-template <class Leaf>
-operand operand_of(const Leaf& elements, role use = role::read) {
-  operand entry;
-  operand* next = &entry;
-  elements.lower(next);
-  entry.use = use;
-  return entry;
-}
-
 // Neither is empty.
 template <class Target, class Source>
 bool share_memory(const Target& target, const Source& source) {
   operand both[] = {detail::operand_of(target), detail::operand_of(source)};
   return overlaps(make_nest(target.shape(), {both, both + 1}),
                   make_nest(source.shape(), {both + 1, both + 2}), both[1]);
-}
-
-template <class Target>
-void check_target(const Target& target) {
-  operand entry = detail::operand_of(target);
-  check_destination_of(make_nest(target.shape(), {&entry, &entry + 1}));
 }
 
 } // namespace lazuli::detail

@@ -157,7 +157,7 @@ private:
 
   template <class Visit>
   void for_other_ranks(const Visit& visit) const {
-    for (int rank = 0; rank < mpi::size(grid_); ++rank) {
+    for (int rank = 0, count = mpi::size(grid_); rank < count; ++rank) {
       if (rank != own_) {
         visit(rank);
       }
@@ -180,7 +180,7 @@ private:
   }
 
   void clear() {
-    const auto bytes = static_cast<std::size_t>(detail::as_block(detail::node_of(padded_)).bytes());
+    const std::size_t bytes = detail::as_size(detail::as_block(detail::node_of(padded_)).bytes());
     if constexpr (std::same_as<Space, host>) {
       std::memset(static_cast<void*>(padded_.data()), 0, bytes);
     } else if (bytes > 0) {

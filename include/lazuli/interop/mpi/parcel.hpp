@@ -61,7 +61,7 @@ public:
       }
     }
     check_shape(extents_, sizeof(T));
-    const std::size_t bytes = static_cast<std::size_t>(size()) * sizeof(T);
+    const std::size_t bytes = as_size(size()) * sizeof(T);
     if constexpr (std::same_as<Space, host>) {
       storage_ = allocate<host>(bytes, no_device);
     } else {
@@ -125,10 +125,7 @@ template <array_or_view V>
 auto destination_view(V& destination) {
   check_writable<element_t<V>>();
   const auto& node = detail::node_of(destination);
-  operand written[1];
-  operand* next = written;
-  detail::underlying(node).lower(next);
-  check_destination_of(make_nest(detail::underlying(node).shape(), {written, next}));
+  detail::check_target(detail::underlying(node));
   return detail::as_view<value_t<V>>(node);
 }
 

@@ -11,8 +11,8 @@
 namespace lazuli {
 namespace detail {
 
-// PyTorch aborts the process on a negative stride.
-inline void check_strides_for_torch(any_view& elements) {
+// PyTorch has no negative strides. One that is never taken loses its sign.
+inline void fit_strides_to_torch(any_view& elements) {
   for (std::size_t axis = 0; axis < max_rank; ++axis) {
     if (elements.strides[axis] < 0 && elements.extents[axis] > 1) {
       throw nb::value_error("a PyTorch tensor cannot have negative strides; return lz::eval(v)");
@@ -30,7 +30,7 @@ inline nb::object as_array_of(python::library library, any_view elements) {
     throw nb::value_error(("that library cannot hold an " + elements.kind.text()).c_str());
   }
   if (library == python::library::torch) {
-    check_strides_for_torch(elements);
+    fit_strides_to_torch(elements);
   }
   if (library == python::library::jax) { // which writes nothing, and takes nothing read-only
     elements.kind.writable = true;

@@ -115,7 +115,7 @@ inline offer read_description(nb::handle array, const nb::object& description, D
   return {tensor, writable, {held.release(), described_array::drop}};
 }
 
-// DLPack 1.3's table of C functions names a stream, and is several times as fast as `__dlpack__`.
+// DLPack 1.3's table of C functions names a stream, and is faster than `__dlpack__`.
 inline std::optional<python_offer> ask_exchange_api([[maybe_unused]] nb::handle array,
                                                     [[maybe_unused]] python::library library) {
 #if DLPACK_MINOR_VERSION >= 3
@@ -204,7 +204,7 @@ inline std::optional<python_offer> ask_for_elements(nb::handle array) {
   }
 
   const int device = nb::cast<int>(array.attr("__dlpack_device__")()[0]);
-  const bool on_device = device == kDLCUDA || device == kDLCUDAManaged;
+  const bool on_device = space_of(static_cast<DLDeviceType>(device)) == kDLCUDA;
   return python_offer{ask_dlpack(array, on_device ? nb::cast(number_of(stream)) : nb::none()),
                       stream, library};
 }
