@@ -1,48 +1,60 @@
-// The host back end beside plain loops. Set OMP_NUM_THREADS=1 to compare like with like.
-#include <lazuli/core.hpp>
+// The host back end on one thread, beside Eigen and plain loops. A result that differs is an error.
+#include <lazuli/lazuli.hpp>
 
+#include <Eigen/Core>
 #include <benchmark/benchmark.h>
 
-#include <cmath>
+#include <string>
 
 namespace lz = lazuli;
 
 namespace {
 
-constexpr lz::index_t side = 2048;
 constexpr lz::index_t block = 32;
 
 struct matrices {
   using matrix = lz::host_array<float, 2>;
-  matrix a = reshape(lz::linspace(0.F, 1.F, side* side), side, side);
-  matrix b = a + 1;
-  matrix x = a * 3;
-  matrix c = a;
+
+  lz::index_t side;
+  matrix a = lz::random::uniform<float>(lz::random::key{1}, side, side);
+  matrix b = lz::random::uniform<float>(lz::random::key{2}, side, side);
+  matrix x = 8 * lz::random::uniform<float>(lz::random::key{3}, side, side);
+  matrix c = zeros_like(a);
 };
 
-void headline_fused(matrices& m) { m.c = m.a * m.b + sin(m.x); }
-
-void headline_loop(matrices& m) {
-  for (lz::index_t i = 0; i < side * side; ++i) {
-    m.c.data()[i] = m.a.data()[i] * m.b.data()[i] + std::sin(m.x.data()[i]);
-  }
+auto in_eigen(matrices::matrix& m) {
+  return Eigen::Map<Eigen::ArrayXf, Eigen::Aligned64>(m.data(), m.size());
 }
 
-void transpose_fused(matrices& m) { m.c = m.a + transpose(m.b); }
+void headline_lazuli(matrices& m) { m.c = m.a * m.b + sin(m.x); }
+
+void headline_eigen(matrices& m) {
+  in_eigen(m.c) = in_eigen(m.a) * in_eigen(m.b) + in_eigen(m.x).sin();
+}
+
+void sum_lazuli(matrices& m) { m.c(0, 0) = sum(m.a).item(); }
+
+void sum_eigen(matrices& m) { m.c(0, 0) = in_eigen(m.a).sum(); }
+
+void transpose_lazuli(matrices& m) { m.c = m.a + transpose(m.b); }
 
 void transpose_loop(matrices& m) {
+  const lz::index_t side = m.side;
+  const float* a = m.a.data();
+  const float* b = m.b.data();
+  float* c = m.c.data();
   for (lz::index_t top = 0; top < side; top += block) {
     for (lz::index_t left = 0; left < side; left += block) {
       for (lz::index_t i = top; i < top + block; ++i) {
         for (lz::index_t j = left; j < left + block; ++j) {
-          m.c.data()[i * side + j] = m.a.data()[i * side + j] + m.b.data()[j * side + i];
+          c[i * side + j] = a[i * side + j] + b[j * side + i];
         }
       }
     }
   }
 }
 
-void stencil_fused(matrices& m) {
+void stencil_lazuli(matrices& m) {
   constexpr lz::slice inner(1, -1);
   constexpr lz::slice before(lz::_, -2);
   constexpr lz::slice after(2, lz::_);
@@ -51,34 +63,76 @@ void stencil_fused(matrices& m) {
 }
 
 void stencil_loop(matrices& m) {
+  const lz::index_t side = m.side;
   const float* a = m.a.data();
+  float* c = m.c.data();
   for (lz::index_t row = 1; row < side - 1; ++row) {
     for (lz::index_t i = row * side + 1; i < (row + 1) * side - 1; ++i) {
-      m.c.data()[i] = 0.2F * (a[i] + a[i - side] + a[i + side] + a[i - 1] + a[i + 1]);
+      c[i] = 0.2F * (a[i] + a[i - side] + a[i + side] + a[i - 1] + a[i + 1]);
     }
   }
 }
 
-void host(benchmark::State& state, void (*statement)(matrices&)) {
-  matrices operands;
-  for ([[maybe_unused]] auto call : state) {
-    statement(operands);
-    benchmark::DoNotOptimize(operands.c.data());
-    benchmark::ClobberMemory();
+void steps_lazuli(matrices& m) {
+  constexpr lz::slice even(lz::_, lz::_, 2);
+  m.c(lz::_, lz::slice(m.side / 2)) = m.a(lz::_, even) + flip(m.b, 1)(lz::_, lz::slice(m.side / 2));
+}
+
+void steps_loop(matrices& m) {
+  const lz::index_t side = m.side;
+  const float* a = m.a.data();
+  const float* b = m.b.data();
+  float* c = m.c.data();
+  for (lz::index_t row = 0; row < side * side; row += side) {
+    for (lz::index_t i = 0; i < side / 2; ++i) {
+      c[row + i] = a[row + 2 * i] + b[row + side - 1 - i];
+    }
   }
 }
 
-void report_median(benchmark::internal::Benchmark* entry) {
-  entry->UseRealTime()->Unit(benchmark::kMicrosecond)->Repetitions(5)->DisplayAggregatesOnly();
+using statement = void (*)(matrices&);
+
+void time_way(benchmark::State& state, statement way, statement other) {
+  matrices operands{state.range(0)};
+  other(operands);
+  const matrices::matrix expected = operands.c;
+  operands.c = 0;
+  for ([[maybe_unused]] auto call : state) {
+    way(operands);
+    benchmark::ClobberMemory();
+  }
+  // Eigen adds in a few long runs, and so loses more digits than the rest.
+  if (!allclose(operands.c, expected, 1e-3, 1e-6)) {
+    state.SkipWithError("the two ways give different results");
+  }
+}
+
+// The first side fits the second-level cache, and the last no cache.
+void add_row(const std::string& name, statement ours, const char* peer, statement theirs) {
+  for (const int side : {224, 2048, 6016}) {
+    for (const bool is_ours : {true, false}) {
+      benchmark::RegisterBenchmark((name + "/" + (is_ours ? "lazuli" : peer)).c_str(), time_way,
+                                   is_ours ? ours : theirs, is_ours ? theirs : ours)
+          ->Arg(side)
+          ->Unit(benchmark::kMicrosecond)
+          ->MinTime(0.05)
+          ->Repetitions(5)
+          ->DisplayAggregatesOnly();
+    }
+  }
 }
 
 } // namespace
 
-BENCHMARK_CAPTURE(host, headline_fused, headline_fused)->Apply(report_median);
-BENCHMARK_CAPTURE(host, headline_loop, headline_loop)->Apply(report_median);
-BENCHMARK_CAPTURE(host, transpose_fused, transpose_fused)->Apply(report_median);
-BENCHMARK_CAPTURE(host, transpose_loop, transpose_loop)->Apply(report_median);
-BENCHMARK_CAPTURE(host, stencil_fused, stencil_fused)->Apply(report_median);
-BENCHMARK_CAPTURE(host, stencil_loop, stencil_loop)->Apply(report_median);
-
-BENCHMARK_MAIN();
+int main(int argc, char** argv) {
+#ifdef _OPENMP
+  omp_set_num_threads(1);
+#endif
+  add_row("headline", headline_lazuli, "eigen", headline_eigen);
+  add_row("sum", sum_lazuli, "eigen", sum_eigen);
+  add_row("transpose", transpose_lazuli, "loop", transpose_loop);
+  add_row("stencil", stencil_lazuli, "loop", stencil_loop);
+  add_row("steps", steps_lazuli, "loop", steps_loop);
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}

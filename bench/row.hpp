@@ -1,11 +1,13 @@
 // A row is one statement written several ways, each a member of a struct that holds the operands
 // and the result `out`: `fused` and `by_hand`, and where they make sense `unfused` (a kernel for
-// each operator) and `with_thrust`. A `term_size` scales the rounding that its results may show.
+// each operator) and `with_thrust`. A `term_size` scales the rounding that its results may show,
+// and `written()` is the part of `out` that the statement writes, if that is not all.
 #pragma once
 
 #include "timing.hpp"
 
 #include <lazuli/core.hpp>
+#include <lazuli/io/npy.hpp>
 
 #include <thrust/equal.h>
 #include <thrust/execution_policy.h>
@@ -13,6 +15,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
@@ -44,12 +47,14 @@ struct noise {
   }
 };
 
+// A row's operands have the seeds 1, 2, ..., as they have in ladder/rows.py.
+inline std::uint64_t last_seed = 0;
+
 template <class T, int Rank>
 lz::device_array<T, Rank> random(const lz::shape<Rank>& extents, float limit = 1) {
-  static std::uint64_t seed = 0;
   lz::device_array<T, Rank> result(extents);
   lz::view(reshape(result, -1)) =
-      lz::astype<T>(lz::map(noise{++seed, limit}, lz::arange(result.size())));
+      lz::astype<T>(lz::map(noise{++last_seed, limit}, lz::arange(result.size())));
   return result;
 }
 
@@ -71,9 +76,21 @@ struct within_rounding {
   }
 };
 
+// Leaves every so many elements of a result in the folder that the environment names, if it does.
+template <class Result>
+void save_sample(const std::string& name, const Result& result) {
+  if (const char* folder = std::getenv("LAZULI_SAMPLES")) { // NOLINT(concurrency-mt-unsafe)
+    const auto all = lz::eval(result);
+    const lz::view flat = reshape(all, -1);
+    lz::save(std::string(folder) + "/" + name + ".npy",
+             flat(lz::slice(lz::_, lz::_, flat.size() / 4099 | 1)));
+  }
+}
+
 // A way that does not give the hand-written kernel's result is an error, not a time.
 template <class Row>
-void time_way(benchmark::State& state, void (Row::*way)()) {
+void time_way(benchmark::State& state, const std::string& name, void (Row::*way)()) {
+  last_seed = 0;
   Row row;
   const lz::view out = reshape(row.out, -1);
   out = 0;
@@ -81,6 +98,13 @@ void time_way(benchmark::State& state, void (Row::*way)()) {
   const auto expected = lz::eval(out);
   out = 0;
   time_batches(state, 10, [&] { (row.*way)(); });
+  if (way == &Row::fused) {
+    if constexpr (requires { row.written(); }) {
+      save_sample(name, row.written());
+    } else {
+      save_sample(name, out);
+    }
+  }
   double scale = 1;
   if constexpr (requires { Row::term_size; }) {
     scale = Row::term_size;
@@ -94,7 +118,8 @@ void time_way(benchmark::State& state, void (Row::*way)()) {
 template <class Row>
 bool add_row(const std::string& name) {
   const auto add = [&](const char* suffix, void (Row::*way)()) {
-    add_on_device(name + suffix, 1, [way](benchmark::State& state) { time_way(state, way); });
+    add_on_device(name + suffix, 1,
+                  [name, way](benchmark::State& state) { time_way(state, name, way); });
   };
   add("/fused", &Row::fused);
   if constexpr (requires { &Row::unfused; }) {

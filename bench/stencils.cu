@@ -69,6 +69,8 @@ struct stencil2d {
   lz::device_array<float, 2> a = random<float>(lz::shape{side, side});
   lz::device_array<float, 2> out{a.shape()}, sum{lz::shape{side - 2, side - 2}};
 
+  auto written() { return out(inner, inner); }
+
   void fused() {
     out(inner, inner) = 0.2 * (a(inner, inner) + a(before, inner) + a(after, inner) +
                                a(inner, before) + a(inner, after));
@@ -141,6 +143,8 @@ __global__ void stencil3d_kernel(float* c, const float* a) {
 struct stencil3d {
   lz::device_array<float, 3> a = random<float>(lz::shape{edge, edge, edge});
   lz::device_array<float, 3> out{a.shape()}, sum{lz::shape{edge - 2, edge - 2, edge - 2}};
+
+  auto written() { return out(inner, inner, inner); }
 
   void fused() {
     out(inner, inner, inner) =

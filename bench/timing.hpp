@@ -42,7 +42,7 @@ void time_batches(benchmark::State& state, int calls, const Statement& statement
 
 // Reports the median of five repetitions.
 template <class Body>
-void add_on_device(const std::string& name, int batches, Body body) {
+void add_on_device(const std::string& name, int batches, const Body& body) {
   const auto guarded = [body](benchmark::State& state) {
     if (lazuli::device_count() == 0) {
       state.SkipWithError("there is no GPU");

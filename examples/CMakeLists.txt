@@ -1,4 +1,6 @@
-foreach(example demo double_buffer resize)
+set(applications poisson lattice_boltzmann n_body k_means option runge_kutta)
+set(lazuli_applications ${applications} PARENT_SCOPE)
+foreach(example demo double_buffer resize ${applications})
   add_executable(lazuli_${example} ${example}.cu)
   target_link_libraries(lazuli_${example} PRIVATE lazuli::lazuli lazuli_warnings)
 endforeach()

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Prints the best of five times to compile the headline program each way. Run it on a quiet machine.
+# Prints the best of five times to compile the headline program each way, and then compiles and runs
+# a statement of 100 operands. Run it on a quiet machine.
 set -euo pipefail
 cd "$(dirname "$0")"
 object=$(mktemp)
@@ -23,3 +24,8 @@ done
 for way in thrust core.hpp lazuli.hpp; do
   awk "BEGIN { printf \"%-10s %6d ms  %.2f\n\", \"$way\", ${best[$way]}, ${best[$way]} / ${best[thrust]} }"
 done
+
+start=$(date +%s%3N)
+nvcc -std=c++20 -O3 -arch=sm_90 -I ../../include hundred_operands.cu -o "$object"
+printf '100 operands %d ms\n' $(($(date +%s%3N) - start))
+"$object"

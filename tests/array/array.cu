@@ -135,3 +135,13 @@ LAZULI_TEST("expressions own their operands, fix scalars, and read elements late
   LAZULI_CHECK_VALUES(scaled + factor, int, 30, 30);
   LAZULI_CHECK_VALUES(scaled, int, 30, 30);
 }
+
+LAZULI_TEST("refusing likely mistakes leaves the traits and braces as they should be") {
+  using scalar = lz::array<float, 0, Space>;
+  using vector = lz::array<float, 1, Space>;
+  STATIC_CHECK(!std::is_convertible_v<scalar, float> && !std::is_constructible_v<bool, vector>);
+  STATIC_CHECK(!std::is_assignable_v<vector&, std::vector<float>>);
+  const vector v{1, 2};
+  CHECK(scalar{v(lz::slice(1, 2))(0) * 2}.item() == 4);
+  CHECK(scalar{3}.item() == 3);
+}

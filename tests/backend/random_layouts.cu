@@ -1,8 +1,12 @@
 // Seeded statements on random layouts, against a plain loop. Whole blocks are compared, which also
 // shows that nothing outside the destination is written.
 #include "support/layouts.hpp"
+#include "support/rows.hpp"
 #include "support/spaces.hpp"
 
+#include <lazuli/plan/brick_schedule.hpp>
+
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <set>
@@ -13,8 +17,8 @@ namespace {
 
 using lz::index_t;
 
-constexpr index_t capacity = 24000;
-constexpr index_t max_elements = 6000;
+constexpr index_t small = 6000;
+constexpr index_t large = lz::detail::min_brick_positions;
 
 // Neither a power of two in size nor a number.
 struct rgb {
@@ -53,7 +57,7 @@ struct block {
   std::vector<T> mirror;
   lz::array<T, 1, Space> elements;
 
-  explicit block(test::dice& roll) {
+  block(test::dice& roll, index_t capacity) {
     for (index_t i = 0; i < capacity; ++i) {
       mirror.push_back(from_int<T>(static_cast<unsigned>(roll.between(0, 1000))));
     }
@@ -68,7 +72,8 @@ struct block {
 
 // Moves a layout by one step along an axis, as a stencil does, if it then still fits.
 template <int Rank>
-lz::detail::layout<Rank> shifted(test::dice& roll, lz::detail::layout<Rank> where) {
+lz::detail::layout<Rank> shifted(test::dice& roll, lz::detail::layout<Rank> where,
+                                 index_t capacity) {
   const index_t step = where.strides[static_cast<int>(roll.between(0, Rank - 1))];
   const auto reach = lz::detail::reach_of(where);
   if (where.offset + step + reach.low >= 0 && where.offset + step + reach.high < capacity) {
@@ -80,19 +85,21 @@ lz::detail::layout<Rank> shifted(test::dice& roll, lz::detail::layout<Rank> wher
 // Runs `to = mix(a, b, position)`, where `a` often shares the destination's block. Returns the
 // methods that were used.
 template <class Space, class T, class U, int Rank>
-std::set<std::string> check_statements(unsigned seed, int trials) {
+std::set<std::string> check_statements(unsigned seed, int trials, index_t size = small) {
+  const index_t capacity = 4 * size;
   test::dice roll(seed);
-  block<T, Space> first(roll);
-  block<T, Space> second(roll);
-  block<U, Space> third(roll);
+  block<T, Space> first(roll, capacity);
+  block<T, Space> second(roll, capacity);
+  block<U, Space> third(roll, capacity);
   std::set<std::string> methods;
   for (int trial = 0; trial < trials; ++trial) {
-    const auto extents = test::random_shape<Rank>(roll, max_elements);
+    const auto extents =
+        size == large ? test::large_shape<Rank>(roll, size) : test::random_shape<Rank>(roll, size);
     const auto to = test::random_layout(roll, extents, capacity, false);
-    const auto a =
-        roll.one_in(4) ? shifted(roll, to) : test::random_layout(roll, extents, capacity, true);
-    const auto b =
-        roll.one_in(3) ? shifted(roll, a) : test::random_layout(roll, extents, capacity, true);
+    const auto a = roll.one_in(4) ? (roll.one_in(3) ? to : shifted(roll, to, capacity))
+                                  : test::random_layout(roll, extents, capacity, true);
+    const auto b = roll.one_in(3) ? shifted(roll, a, capacity)
+                                  : test::random_layout(roll, extents, capacity, true);
     auto& a_block = roll.one_in(3) ? first : second;
     block<U, Space>* b_block = &third;
     if constexpr (std::same_as<T, U>) {
@@ -146,6 +153,39 @@ LAZULI_TEST("random layouts of rank 3") {
 LAZULI_TEST("random layouts of high rank") {
   check_statements<Space, lz::complex<double>, lz::complex<double>, 5>(8, 200);
   check_statements<Space, int, int, 8>(9, 200);
+}
+
+LAZULI_TEST("large random layouts") {
+  constexpr bool on_device = std::same_as<Space, lz::device>;
+  constexpr int trials = on_device ? 60 : 1;
+  for (const auto& methods :
+       {check_statements<Space, std::uint8_t, std::uint8_t, 4>(10, 2 * trials, large),
+        check_statements<Space, lz::half, lz::half, 2>(11, trials, large),
+        check_statements<Space, rgb, rgb, 2>(12, trials, large),
+        check_statements<Space, float, std::uint8_t, 3>(13, trials, large),
+        check_statements<Space, lz::complex<double>, lz::complex<double>, 5>(14, trials, large)}) {
+    CHECK(methods.contains("kernel of bricks") == on_device);
+  }
+}
+
+LAZULI_TEST("large permuted outputs share a subexpression") {
+  constexpr lz::shape extents{131, 67, 125};
+  test::dice roll(15);
+  for (int trial = 0; trial < (std::same_as<Space, lz::device> ? 20 : 1); ++trial) {
+    const test::random_view<std::int16_t, 3, Space> a(roll, extents);
+    const test::random_view<std::int16_t, 3, Space> thirds(roll, extents, false);
+    const test::random_view<float, 3, Space> rest(roll, extents, false);
+    lz::tie(thirds.view, rest.view) = lz::fuse(a.view / 3, a.view - a.view / 3);
+
+    const std::vector<double> values = a.values();
+    const auto first = lz::to_vector(thirds.view);
+    const auto second = lz::to_vector(rest.view);
+    int wrong = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      wrong += first[i] == std::trunc(values[i] / 3) && second[i] == values[i] - first[i] ? 0 : 1;
+    }
+    REQUIRE((wrong == 0 && thirds.surroundings_intact() && rest.surroundings_intact()));
+  }
 }
 
 LAZULI_TEST("every misalignment with every tail") {

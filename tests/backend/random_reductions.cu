@@ -12,17 +12,34 @@ using lz::index_t;
 
 namespace {
 
+// Enough rows for bricks, now and then too long for one.
+template <int Rank>
+lz::shape<Rank> many_rows(test::dice& roll, index_t axis) {
+  const auto across = test::large_shape<Rank - 1>(roll, 1 << 17);
+  const index_t length = roll.one_in(8) ? roll.between(150, 170) : roll.between(8, 20);
+  lz::shape<Rank> extents;
+  for (int to = 0, from = 0; to < Rank; ++to) {
+    extents[to] = to == axis ? length : across[from++];
+  }
+  return extents;
+}
+
+bool uses_bricks(const lz::plan& plan) { return plan.steps.front().method == "kernel of bricks"; }
+
+// Returns how many cases ran in bricks.
 template <class T, int Rank, int Count, class Space>
-void check_sums(unsigned seed, int cases) {
+int check_sums(unsigned seed, int cases, bool large = false) {
   test::dice roll(seed);
+  int in_bricks = 0;
   for (int number = 0; number < cases; ++number) {
-    const auto extents = test::shape_to_reduce<Rank>(roll);
     const auto axes = test::random_axes<Count>(roll, Rank);
+    const auto extents = large ? many_rows<Rank>(roll, axes[0]) : test::shape_to_reduce<Rank>(roll);
     const test::random_view<T, Rank, Space> a(roll, extents);
     const auto total = sum(a.view, axes);
     using result = typename decltype(total)::value_type;
     const test::random_view<result, Rank - Count, Space> out(roll, total.shape(), false);
     CAPTURE(number, extents, axes, a.layout.strides, out.layout.strides);
+    in_bricks += uses_bricks(explain(out.view, total)) ? 1 : 0;
     out.view = total;
 
     const auto values = a.values();
@@ -36,6 +53,7 @@ void check_sums(unsigned seed, int cases) {
     REQUIRE(test::worst_error(lz::to_vector(out.view), wanted) == 0);
     REQUIRE(out.surroundings_intact());
   }
+  return in_bricks;
 }
 
 template <int Rank, int Count, class Space>
@@ -89,6 +107,36 @@ LAZULI_TEST("sums over random axes of random layouts are exact") {
   check_sums<float, 3, 3, Space>(3, 50);
   check_sums<std::int8_t, 3, 2, Space>(4, 50);
   check_sums<double, 2, 1, Space>(5, 50);
+}
+
+LAZULI_TEST("sums of many short rows in random layouts are exact") {
+  constexpr bool on_device = std::same_as<Space, lz::device>;
+  constexpr int cases = on_device ? 12 : 1;
+  CHECK((check_sums<std::int8_t, 3, 1, Space>(7, cases, true) > 0) == on_device);
+  CHECK((check_sums<float, 3, 1, Space>(8, 2 * cases, true) > 0) == on_device);
+}
+
+LAZULI_TEST("an update in place goes with a pass over rows of bytes") {
+  constexpr index_t rows = 140001;
+  constexpr index_t length = 171; // more than one brick holds
+  const auto value = [](auto i) { return i % 101 * (i % 7) % 100; };
+  lz::array<std::int8_t, 2, Space> a = reshape(value(lz::arange(rows * length)), rows, length);
+  lz::array<index_t, 1, Space> places;
+  const auto both = lz::fuse(argmax(a, 1), a + 1);
+  CHECK(uses_bricks(explain(lz::tie(places, a), both)) == std::same_as<Space, lz::device>);
+  lz::tie(places, a) = both;
+
+  const auto after = lz::to_vector(a);
+  const auto found = lz::to_vector(places);
+  int wrong = 0;
+  for (index_t row = 0; row < rows; ++row) {
+    const auto first = after.begin() + row * length;
+    for (index_t i = 0; i < length; ++i) {
+      wrong += first[i] == value(row * length + i) + 1 ? 0 : 1;
+    }
+    wrong += found.begin()[row] == std::max_element(first, first + length) - first ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 LAZULI_TEST("several reductions and an element-wise output share a pass on random layouts") {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 using lz::_, lz::slice;
@@ -149,4 +150,50 @@ LAZULI_TEST("Black-Scholes is one kernel") {
   CHECK(steps.bytes == 5 * s.nbytes());
   CHECK(test::worst_error(lz::to_vector(call), {4.7594223929, 13.2696765847}) < 1e-9);
   CHECK(test::worst_error(lz::to_vector(put), {0.8085993729, 3.7534183883}) < 1e-9);
+}
+
+namespace {
+
+struct sum_and_product {
+  LAZULI_FN cuda::std::pair<int, int> operator()(int a, int b) const { return {a + b, a * b}; }
+};
+
+} // namespace
+
+LAZULI_TEST("the results of one function may go to destinations of different shapes") {
+  lz::array<int, 1, Space> a{1, 2, 3};
+  lz::array<int, 2, Space> rows(2, 3);
+  const auto both = lz::map(sum_and_product{}, a, flip(a) + 1);
+  lz::tie(a, rows) = both;
+  LAZULI_CHECK_VALUES(a, int, 5, 5, 5);
+  LAZULI_CHECK_VALUES(rows, int, 4, 6, 6, 4, 6, 6);
+
+  lz::array<int, 2, Space> one_row(1, 3);
+  CHECK(explain(lz::tie(rows(0), one_row), both).kernels == 1);
+  lz::tie(rows(0), one_row) = both;
+  LAZULI_CHECK_VALUES(rows, int, 11, 11, 11, 4, 6, 6);
+  LAZULI_CHECK_VALUES(one_row, int, 30, 30, 30);
+
+  lz::tie(rows(slice(0)), one_row) = lz::map(sum_and_product{}, a, 2);
+  LAZULI_CHECK_VALUES(one_row, int, 10, 10, 10);
+  LAZULI_CHECK_THROWS(lz::tie(a, rows(_, 0)) = both, lz::shape_error, "(3,) to (2,)");
+  LAZULI_CHECK_VALUES(a, int, 5, 5, 5);
+}
+
+LAZULI_TEST("a repeated function of shifted operands is computed once, whatever was on the stack") {
+  const lz::array<float, 2, Space> a = lz::ones<float>(8, 8);
+  const auto costly = [&](int shift) { return exp(roll(a, {shift, 1}, lz::axes(0, 1))); };
+  const auto marked = [](const auto& e, int filler) {
+    using evaluator = typename std::remove_cvref_t<decltype(lz::detail::node_of(e))>::evaluator;
+    lz::detail::operand table[evaluator::facts.operands];
+    lz::detail::operand* next = table;
+    evaluator tree = lz::detail::node_of(e).lower(next);
+    auto& window =
+        lz::detail::item_at<0>(lz::detail::item_at<0>(tree.children).children).pieces.first.value;
+    std::memset(static_cast<void*>(&window.source), filler, sizeof(window.source)); // it is empty
+    lz::detail::mark_repeats(tree, table);
+    return table[evaluator::facts.operands / 2].repeats > 0;
+  };
+  CHECK((marked(costly(1) * costly(1), 0x00) && marked(costly(1) * costly(1), 0xFF)));
+  CHECK(!marked(costly(1) * costly(2), 0));
 }

@@ -160,3 +160,14 @@ TEST_CASE("the range of random integers is checked") {
   LAZULI_CHECK_THROWS(integers(k, 3, 3, 2), lz::value_error, "is empty");
   LAZULI_CHECK_THROWS(lz::random::uniform(k, -2), lz::shape_error, "negative extent");
 }
+
+LAZULI_TEST("a count over random numbers is the same before, across and beyond 2^32 blocks") {
+  const auto u = lz::random::uniform<float>(lz::random::key{5}, lz::index_t{1} << 36);
+  constexpr lz::index_t edge = lz::index_t{1} << 34;
+  for (const lz::index_t first : {edge - 4112, edge - 4096, edge - 2048, 3 * edge}) {
+    const auto part = u(lz::slice(first, first + 4099));
+    const auto values = lz::to_vector(lz::eval<lz::host>(part));
+    CHECK(lz::eval<Space>(count_nonzero(part < 0.25)).item() ==
+          std::count_if(values.begin(), values.end(), [](float x) { return x < 0.25; }));
+  }
+}

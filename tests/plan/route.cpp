@@ -140,14 +140,15 @@ TEST_CASE("a pitched copy moves exactly the elements of its layouts") {
 TEST_CASE("pieces cover a copy once, and the host copies any of them") {
   const auto in_pieces = [](index_t most) {
     return [most](const sides& both) {
-      const pieces all(both.nest, most);
+      const pieces all(both.nest, 0, both.nest.rank, most);
       REQUIRE(all.count() <= 1 + 3 * both.nest.size() / most);
       for (index_t number = 0; number < all.count(); ++number) {
-        operand to = both.table[0];
-        operand from = both.table[1];
-        const loop_nest piece = all.at(number, to, from);
+        operand table[] = {both.table[0], both.table[1]};
+        loop_nest piece = both.nest;
+        piece.operands = {table, table + 2};
+        all.narrow_to(number, piece);
         REQUIRE(piece.size() <= most);
-        copy_on_host(piece, to, from);
+        copy_on_host(piece, table[0], table[1]);
       }
       return true;
     };

@@ -1,7 +1,7 @@
 #include "support/layouts.hpp"
 #include "support/spaces.hpp"
 
-#include <lazuli/backend/cuda/divisor.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/plan/schedule.hpp>
 #include <lazuli/plan/split.hpp>
 

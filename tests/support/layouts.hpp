@@ -49,6 +49,15 @@ lazuli::shape<Rank> random_shape(dice& roll, index_t limit) {
   return result;
 }
 
+// The same, stretched along one axis to just over `size` elements.
+template <int Rank>
+lazuli::shape<Rank> large_shape(dice& roll, index_t size) {
+  lazuli::shape<Rank> result = random_shape<Rank>(roll, size / 2);
+  index_t& stretched = result[static_cast<int>(roll.between(0, Rank - 1))];
+  stretched = size / (lazuli::detail::size_of(result) / stretched) + 1;
+  return result;
+}
+
 // A slice of a larger array: perhaps permuted, padded, stepped, flipped or broadcast. Returns the
 // size of that array.
 template <int Rank>

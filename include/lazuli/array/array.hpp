@@ -47,6 +47,16 @@ public:
   array(detail::literal<T, Rank> values)
       : array::strided(detail::leaf_of_literal<T, Rank, Space>(values)) {}
 
+  // Without it, `A{e}` would take an expression of rank 0 for a value that it refuses to become.
+  template <array_like E>
+    requires(Rank == 0 && detail::rank_of<E> == 0)
+  LAZULI_PER_COMPILER array(std::initializer_list<E> source) {
+    if (source.size() != 1) {
+      detail::fail<shape_error>({"a list of length ", source.size(), " does not fit shape ()"});
+    }
+    take(*source.begin());
+  }
+
   template <number U>
     requires(Rank > 1)
   array(std::initializer_list<U> /*values*/) {
@@ -95,6 +105,10 @@ public:
     take(source);
     return *this;
   }
+
+  template <class E, class Advice = detail::advice::write_lz_copy_around_the_container>
+    requires(!source_of<E, T> && requires(const E& items) { items.data(); })
+  array& operator=(const E& source) = delete;
 
   LAZULI_PER_COMPILER array& operator=(const array& other) {
     if (!other.node_.storage) {

@@ -41,11 +41,9 @@ struct opaque_region {
   [[nodiscard]] bool try_directly(const leaf<U, OtherRank, Space>& other, intent to,
                                   const copy_mode& mode) const {
     if constexpr (std::same_as<held_t<U>, T> && OtherRank == Rank) {
-      operand linear[1];
-      operand* next = linear;
-      other.lower(next);
+      operand linear = detail::operand_of(other);
       return other.shape() == extents &&
-             copy_opaque(*storage.get(), corner, make_nest(extents, {linear, next}),
+             copy_opaque(*storage.get(), corner, make_nest(extents, {&linear, &linear + 1}),
                          {std::same_as<Space, device>, other.device_id()}, to, mode);
     } else {
       return false;
@@ -145,7 +143,7 @@ public:
   [[nodiscard]] cuda_array_region operator()(const Index&... indices) const {
     cuda_array_region part = *this;
     int axis = 0;
-    [[maybe_unused]] const auto narrow = [&](const auto& index) {
+    [[maybe_unused]] const auto narrow = [&, this](const auto& index) {
       const detail::selection chosen = detail::region_along(index, node_.extents[axis]);
       part.node_.corner[axis] += chosen.first;
       part.node_.extents[axis++] = chosen.count;

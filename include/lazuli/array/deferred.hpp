@@ -88,8 +88,9 @@ public:
       detail::run_scan<Node::flat>(target, node.function, staged<true>(node.source), node.axis,
                                    report_);
     } else {
-      detail::unpack(node.source.children,
-                     [&](const auto&... each) { node.function.run(target, report_, each...); });
+      detail::unpack(node.source.children, [&, this](const auto&... each) {
+        node.function.run(target, report_, each...);
+      });
     }
   }
 

@@ -29,7 +29,8 @@ struct texture_object final : counted {
 
   ~texture_object() override {
     if (handle != 0) {
-      clean_up_on(elements->device_id(), [&] { succeeded(cudaDestroyTextureObject(handle)); });
+      clean_up_on(elements->device_id(),
+                  [&, this] { succeeded(cudaDestroyTextureObject(handle)); });
     }
   }
 

@@ -50,11 +50,8 @@ LAZULI_PER_COMPILER constexpr routine copy_kernel() {
 template <class To, class From>
 LAZULI_PER_COMPILER void copy_elements(const To& target, const From& source,
                                        const copy_mode& mode) {
-  operand ends[2];
-  operand* next = ends;
-  target.lower(next);
-  source.lower(next);
-  copier::run({make_nest(target.shape(), {ends, next}), detail::end_of(target),
+  operand ends[] = {detail::operand_of(target), detail::operand_of(source)};
+  copier::run({make_nest(target.shape(), {ends, ends + 2}), detail::end_of(target),
                detail::end_of(source), copy_kernel<typename To::value_type, To::rank>(), mode});
 }
 

@@ -74,6 +74,15 @@ auto first_of(E& v) {
   return element_iterator<element_t<E>, rank_of<E>>(v.data(), detail::as_leaf(node_of(v)).layout);
 }
 
+// A deleted function keeps the traits right where an assertion would not, but has no message. The
+// compiler shows these among its arguments.
+namespace advice {
+struct call_item_to_get_the_value;
+struct reduce_with_any_or_all_and_then_call_item;
+struct copy_with_to_host_or_to_vector_to_iterate;
+struct write_lz_copy_around_the_container;
+} // namespace advice
+
 template <class Derived, class Node>
 class tree {
 public:
@@ -139,6 +148,35 @@ public:
   /// The value of something of rank 0. It waits for the device.
   [[nodiscard]] value_type item() const {
     return detail::read_item(detail::node_of(static_cast<const Derived&>(*this)));
+  }
+
+  // Likely mistakes.
+  template <class T, class Advice = advice::call_item_to_get_the_value>
+    requires(rank == 0 && std::is_arithmetic_v<T>)
+  operator T() const = delete;
+
+  template <class Advice = advice::reduce_with_any_or_all_and_then_call_item>
+    requires(rank > 0)
+  explicit operator bool() const = delete;
+
+  template <class Advice = advice::copy_with_to_host_or_to_vector_to_iterate>
+    requires(!iterable<Derived, Node>)
+  [[nodiscard]] const value_type* begin() const = delete;
+
+  template <class Advice = advice::copy_with_to_host_or_to_vector_to_iterate>
+    requires(!iterable<Derived, Node>)
+  [[nodiscard]] const value_type* end() const = delete;
+
+  template <class... I>
+    requires(array_like<I> || ...)
+  auto operator()(const I&... /*indices*/) const {
+    static_assert(never<I...>, "lazuli: an array cannot be an index; use lz::take or lz::put with "
+                               "indices, and lz::extract or lz::where with a mask");
+  }
+
+  template <array_like I>
+  auto operator[](const I& index) const {
+    return (*this)(index);
   }
 
 protected:

@@ -3,8 +3,8 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/base/space.hpp>
-#include <lazuli/base/wide_divisor.hpp>
 #include <lazuli/expr/map.hpp>
 #include <lazuli/expr/window.hpp>
 #include <lazuli/runtime/faults.hpp>

@@ -99,7 +99,7 @@ struct map_node {
   [[nodiscard]] const lazuli::shape<rank>& shape() const { return extents; }
 
   evaluator lower(operand*& next) const {
-    return detail::unpack(children, [&](const Children&... child) {
+    return detail::unpack(children, [&, this](const Children&... child) {
       return evaluator{function, {{child.lower(next)}...}};
     });
   }

@@ -44,6 +44,7 @@ struct tree_facts {
   int copies = 0;
   int reshapes = 0;
   int draws = 0; // operands that are the positions of random numbers
+  int windows = 0;
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -54,7 +55,8 @@ struct tree_facts {
             a.staged + b.staged,
             a.copies + b.copies,
             a.reshapes + b.reshapes,
-            a.draws + b.draws};
+            a.draws + b.draws,
+            a.windows + b.windows};
   }
 };
 
@@ -65,13 +67,14 @@ inline constexpr int costly = 8;
 template <class Tile, class Evaluator>
 inline constexpr bool shares = false;
 
-// What one launch does with an operand. The last two are for the result of a reduction.
+// What one launch does with an operand. The last three are for reductions.
 enum class role : std::int32_t { // NOLINT(performance-enum-size): a register
   read,
   written,
   unused,
-  shared, // computed by the threads of a row together
-  serial  // computed by each thread for itself, from as many elements as `first` says
+  updated, // states that are read, merged with more and written back
+  shared,  // computed by the threads of a row together
+  serial   // computed by each thread for itself, from as many elements as `first` says
 };
 
 // An array in memory, or, if `size` is 0, a position that stands for itself.
@@ -92,7 +95,9 @@ struct operand {
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
   [[nodiscard]] bool roams() const { return span != 0; }
-  [[nodiscard]] bool is_accessed() const { return use == role::read || use == role::written; }
+  [[nodiscard]] bool is_accessed() const {
+    return use == role::read || use == role::written || use == role::updated;
+  }
 
   // Moves the first element.
   void advance(index_t elements) {

@@ -45,7 +45,7 @@ struct reduce_evaluator {
       costly + Child::facts.cost, 1 + Child::facts.reductions,
       1 + Child::facts.depth,     Child::facts.staged,
       Child::facts.copies,        Child::facts.reshapes,
-      Child::facts.draws};
+      Child::facts.draws,         Child::facts.windows};
 
   Reducer function;
   pack<Child> children;

@@ -116,7 +116,7 @@ struct select_node {
   }
 
   evaluator lower(operand*& next) const {
-    return detail::unpack(children, [&](const Pieces&... piece) {
+    return detail::unpack(children, [&, this](const Pieces&... piece) {
       return evaluator{{{piece.lower(next)}...}, beyond};
     });
   }

@@ -125,6 +125,11 @@ public:
     return kept.values;
   }
 
+  template <class Evaluator>
+  [[nodiscard]] LAZULI_INLINE const auto& last() const {
+    return static_cast<const slot<Tile, Evaluator>&>(slots_).values;
+  }
+
 private:
   struct : slot<Tile, Shared>... { // NOLINT(misc-multiple-inheritance)
   } slots_;

@@ -23,7 +23,8 @@ struct window_evaluator {
                                     .cost = 1 + Source::facts.cost,
                                     .staged = Source::facts.staged + Source::facts.reductions,
                                     .copies = Source::facts.copies,
-                                    .reshapes = Source::facts.reshapes};
+                                    .reshapes = Source::facts.reshapes,
+                                    .windows = 1};
 
   Source source;
   per_axis<Free> extents;

@@ -33,7 +33,7 @@ public:
     npy_header header;
     bool seen[3] = {};
     expect("{");
-    list_until("}", [&] {
+    list_until("}", [&, this] {
       const std::string_view key = quoted();
       expect(":");
       if (key == "descr") {
@@ -49,7 +49,7 @@ public:
       } else if (key == "shape") {
         expect("(");
         header.extents.clear();
-        list_until(")", [&] { header.extents.push_back(extent()); });
+        list_until(")", [&, this] { header.extents.push_back(extent()); });
         seen[2] = true;
       } else {
         malformed("the key descr, fortran_order or shape");

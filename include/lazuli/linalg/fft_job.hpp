@@ -89,12 +89,7 @@ inline std::optional<fft_geometry> geometry_of(const fft_job& job) {
     const bool own = has_axis(job.transformed, axis) && job.extents[axis] > 1;
     (own ? batch : axes).remove_axis(axis);
   }
-  for (int sorted = 1; sorted < axes.rank; ++sorted) {
-    for (int axis = sorted; axis > 0 && along[0].strides[axis] < along[0].strides[axis - 1];
-         --axis) {
-      axes.swap_axes(axis, axis - 1);
-    }
-  }
+  axes.sort_axes(0, axes.rank, [&](int axis) { return along[0].strides[axis]; });
   axes.rank = axes.rank == 0 ? 1 : axes.rank;
   simplify(batch);
 

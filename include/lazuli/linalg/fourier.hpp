@@ -71,7 +71,7 @@ private:
   template <class Space, class Node>
   void run_checked(const leaf<value_type, Rank, Space>& target, const Node& source,
                    const setting& where) const {
-    const auto accepts = [&](const auto& to, const auto& from) {
+    const auto accepts = [&, this](const auto& to, const auto& from) {
       return fft_engine<Space>::accepts(job_for(to, from));
     };
     const input<Space> spare_input{{}, nullptr, rows_of(inputs)};
@@ -104,7 +104,7 @@ private:
       from =
           stage<input_type, Space>(spare_input.layout, where.device_id, where.report, cannot_read);
     }
-    transform<Space>(job_for(to, from), where, [&] { fill(from, source, where.report); });
+    transform<Space>(job_for(to, from), where, [&, this] { fill(from, source, where.report); });
     finish(target, to, direct, 1, where.report);
   }
 
@@ -159,7 +159,8 @@ private:
 
   template <class Space, class Node>
   void fill(const input<Space>& from, const Node& source, plan* report) const {
-    const auto head = detail::relayout(source, [&](const auto& of) { return cut(of, inputs); });
+    const auto head =
+        detail::relayout(source, [&, this](const auto& of) { return cut(of, inputs); });
     const auto filled = from.with_layout(cut(from.layout, head.shape()));
     if constexpr (Kind == fft_kind::to_real) {
       position<Rank> frequency{{head.shape(), {}, 0}};

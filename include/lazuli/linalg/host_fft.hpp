@@ -46,7 +46,7 @@ private:
     }
     const index_t length = job_.extents[axis];
     const auto threads = static_cast<int>(smaller(threads_for(lines * length), lines));
-    run_on_threads(lines, threads, [&](index_t first, index_t last) {
+    run_on_threads(lines, threads, [&, this](index_t first, index_t last) {
       static thread_local recently_used<index_t, line_fft> plans(most_plans);
       line_fft& plan =
           plans.find(length, [&] { return line_fft(static_cast<std::size_t>(length)); });

@@ -7,6 +7,7 @@
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/array/together.hpp>
 #include <lazuli/base/pack.hpp>
+#include <lazuli/expr/recall.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -51,13 +52,54 @@ struct tuple_part {
   }
 };
 
-// Each part holds the whole node, which being repeated is computed once.
+// The first part holds the node, and the others recall it. If the statement may take several steps,
+// each holds it, and it is computed once for being repeated.
+template <std::size_t I, class Node>
+auto part_of_tuple(const Node& node) {
+  using T = std::tuple_element_t<I, typename Node::value_type>;
+  if constexpr (I == 0 || is_deferred<Node> || has_copies<Node> || has_reshapes<Node>) {
+    return detail::as_expression(detail::make_map<T>(tuple_part<I>{}, node));
+  } else {
+    return detail::as_expression(
+        detail::make_map<T>(tuple_part<I>{}, recall_node<Node>{{node.shape(), {}, 0}}));
+  }
+}
+
 template <class Node, std::size_t... I>
 auto fuse_parts(const Node& node, std::index_sequence<I...> /*each*/) {
-  using tuple = typename Node::value_type;
-  return fused<expression<map_node<std::tuple_element_t<I, tuple>, tuple_part<I>, Node>>...>{
-      {{detail::as_expression(
-          detail::make_map<std::tuple_element_t<I, tuple>>(tuple_part<I>{}, node))}...}};
+  return fused<decltype(detail::part_of_tuple<I>(node))...>{{{detail::part_of_tuple<I>(node)}...}};
+}
+
+template <class Node>
+inline constexpr bool recalls = false;
+template <class T, class F, class Earlier>
+inline constexpr bool recalls<map_node<T, F, recall_node<Earlier>>> = true;
+
+// Outputs that recall another must share its launch, and so its shape. If the destinations do not,
+// the values go through temporaries.
+template <class Space, class... Targets, class... Nodes, std::size_t... I>
+void assign_parts(plan* report, int device_id,
+                  const indexed_pack<std::index_sequence<I...>, Targets...>& targets,
+                  const Nodes&... nodes) {
+  if constexpr ((recalls<Nodes> || ...) &&
+                (check_statement<typename Targets::value_type, Targets::rank, Space, Nodes>() &&
+                 ...)) {
+    if (((detail::item_at<I>(targets).size() != size_of(nodes.shape())) || ...)) {
+      detail::check_assignments(detail::make_assignment(detail::item_at<I>(targets), nodes)...);
+      const pack<leaf<typename Targets::value_type, Nodes::rank, Space>...> values{
+          {stage<typename Targets::value_type, Space>(dense_layout(nodes.shape()), device_id,
+                                                      report,
+                                                      "the function's results are broadcast")}...};
+      detail::assign_together<Space>(report,
+                                     detail::make_assignment(detail::item_at<I>(values), nodes)...);
+      detail::assign_together<Space>(
+          report,
+          detail::make_assignment(detail::item_at<I>(targets), detail::item_at<I>(values))...);
+      return;
+    }
+  }
+  detail::assign_together<Space>(report,
+                                 detail::make_assignment(detail::item_at<I>(targets), nodes)...);
 }
 
 template <class Destination, class Node>
@@ -125,8 +167,8 @@ private:
      ...);
     const detail::pack<detail::leaf_t<Destinations>...> targets{
         {detail::target_for(destination<I>(), nodes, id, report)}...};
-    detail::assign_together<detail::common_space_t<space_of<Destinations>...>>(
-        report, detail::make_assignment(detail::item_at<I>(targets), nodes)...);
+    detail::assign_parts<detail::common_space_t<space_of<Destinations>...>>(report, id, targets,
+                                                                            nodes...);
     if (report == nullptr) {
       (adopt(destination<I>(), detail::item_at<I>(targets)), ...);
     }

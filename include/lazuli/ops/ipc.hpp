@@ -40,7 +40,7 @@ public:
   opened_buffer(void* block, int id) : device_buffer(block, id) {}
 
   ~opened_buffer() override {
-    clean_up_on(device_id(), [&] { succeeded(cudaIpcCloseMemHandle(memory())); });
+    clean_up_on(device_id(), [&, this] { succeeded(cudaIpcCloseMemHandle(memory())); });
   }
 };
 

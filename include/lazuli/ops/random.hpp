@@ -7,9 +7,9 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/expression.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/base/philox.hpp>
 #include <lazuli/base/promote.hpp>
-#include <lazuli/base/wide_divisor.hpp>
 #include <lazuli/expr/batches.hpp>
 #include <lazuli/ops/box_muller.hpp>
 
@@ -43,18 +43,33 @@ struct draws {
 // As many of the highest bits as T has digits, so that no value rounds to 1.
 template <class T>
 struct uniform_batches : draws<T> {
+  static constexpr int digits = cuda::std::numeric_limits<T>::digits;
+
   philox blocks;
 
   LAZULI_INLINE auto operator()(std::uint64_t number) const {
     using value = compute_t<T>;
-    constexpr int digits = cuda::std::numeric_limits<T>::digits;
-    constexpr value unit = value{1} / static_cast<value>(std::uint64_t{1} << digits);
     const philox_block block = blocks(number, 0, for_uniform);
     value_batch<value, draws<T>::count> made;
     for (int i = 0; i < made.count; ++i) {
-      made.values[i] = static_cast<value>(this->from(block, i) >> (this->bits - digits)) * unit;
+      made.values[i] = fraction(this->from(block, i) >> (this->bits - digits));
     }
     return made;
+  }
+
+  LAZULI_INLINE static compute_t<T> fraction(typename draws<T>::word numerator) {
+    constexpr auto unit = compute_t<T>{1} / static_cast<compute_t<T>>(std::uint64_t{1} << digits);
+#ifdef __CUDA_ARCH__
+    // Below 2^24, a word has the bits of that many times 2^-149, and the device multiplies such
+    // tiny numbers at full speed. That spares a conversion, and no flag makes this instruction
+    // flush them.
+    if constexpr (std::same_as<T, float>) {
+      auto value = same_bits<float>(numerator);
+      asm("mul.rn.f32 %0, %0, %1;" : "+f"(value) : "f"(0x1p125F));
+      return value;
+    }
+#endif
+    return static_cast<compute_t<T>>(numerator) * unit;
   }
 };
 

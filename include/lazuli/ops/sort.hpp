@@ -4,7 +4,7 @@
 #include <lazuli/array/elements.hpp>
 #include <lazuli/backend/cuda/sort.hpp>
 #include <lazuli/backend/host/sort.hpp>
-#include <lazuli/base/wide_divisor.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/ops/compound.hpp>
 #include <lazuli/ops/extract.hpp>
 #include <lazuli/ops/rearrange.hpp>

@@ -87,15 +87,13 @@ inline fold_nest divide_axes(const loop_nest& loops, unsigned reduced_axes) {
 }
 
 // Makes axes [first, last) walk the guide upward through memory.
-inline void sort_axes(fold_nest& nest, int first, int last) {
-  for (int sorted = first; sorted < last; ++sorted) {
-    if (nest.guide().strides[sorted] < 0 && nest.size() > 0) {
-      nest.reverse_axis(sorted);
-    }
-    for (int axis = sorted; axis > first && nest.spacing(axis) < nest.spacing(axis - 1); --axis) {
-      nest.swap_axes(axis, axis - 1);
+inline void follow_guide(fold_nest& nest, int first, int last) {
+  for (int axis = first; axis < last; ++axis) {
+    if (nest.guide().strides[axis] < 0 && nest.size() > 0) {
+      nest.reverse_axis(axis);
     }
   }
+  nest.sort_axes(first, last, [&](int axis) { return nest.spacing(axis); });
 }
 
 inline void merge_like_axes(fold_nest& nest) {
@@ -109,8 +107,8 @@ inline void merge_like_axes(fold_nest& nest) {
 // For a reduction, whose elements may come in any order.
 inline fold_nest arrange(const loop_nest& loops, unsigned reduced_axes) {
   fold_nest nest = divide_axes(loops, reduced_axes);
-  sort_axes(nest, 0, nest.reduced);
-  sort_axes(nest, nest.reduced, nest.rank);
+  follow_guide(nest, 0, nest.reduced);
+  follow_guide(nest, nest.reduced, nest.rank);
   merge_like_axes(nest);
   if (const operand* other = nest.crossing();
       other != nullptr && tightest_axis(nest, *other) < nest.reduced) {
@@ -122,7 +120,7 @@ inline fold_nest arrange(const loop_nest& loops, unsigned reduced_axes) {
 // For a scan, whose rows keep their order.
 inline fold_nest arrange_in_order(const loop_nest& loops, unsigned scanned_axes) {
   fold_nest nest = divide_axes(loops, scanned_axes);
-  sort_axes(nest, nest.reduced, nest.rank);
+  follow_guide(nest, nest.reduced, nest.rank);
   merge_like_axes(nest);
   return nest;
 }

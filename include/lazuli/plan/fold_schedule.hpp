@@ -2,6 +2,7 @@
 // from the device in use, so a shape is always summed in the same order.
 #pragma once
 
+#include <lazuli/plan/brick_schedule.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/fold_tiling.hpp>
 
@@ -9,8 +10,6 @@
 #include <cstdint>
 
 namespace lazuli::detail {
-
-inline constexpr int block_bits = 8;
 
 // Smaller blocks than this could not fill a multiprocessor.
 inline constexpr int small_block = 128;
@@ -38,8 +37,10 @@ constexpr int lanes_for(element_sizes sizes) {
              : 1;
 }
 
+// One value would keep too few bytes in flight, even if it is a whole packet.
 constexpr fold_shape square_tile(element_sizes sizes) {
-  const int side = static_cast<int>(smaller(lanes_for(sizes), 4));
+  const int side =
+      sizes.widest == packet_bytes ? 2 : static_cast<int>(smaller(lanes_for(sizes), 4));
   return {side, side, true};
 }
 
@@ -99,7 +100,7 @@ inline void split_rows(const fold_nest& nest, fold_tiling& how) {
   const index_t group = how.group;
   const index_t steps = divide_up(how.span, group);
   const index_t threads = cell_count(nest, how.across) * group;
-  const index_t pieces = smaller(threads_wanted(nest, how) / threads, steps / 2);
+  const index_t pieces = smaller((threads_wanted(nest, how) + threads / 2) / threads, steps / 2);
   if (pieces > 1 && steps > steps_per_launch) {
     const index_t span = divide_up(steps, pieces) * group;
     how.splits = divide_up(how.span, span);
@@ -129,10 +130,12 @@ inline fold_tiling tile_for_steps(const fold_nest& nest, fold_shape square, bool
   fold_tiling how = tile_with(nest, square);
   how.method = "reduction of short rows";
   how.reason = "a few threads share a row, and each takes several rows at once";
-  if (nest.rows_are_tight() && fit_group(nest, how, 1 << warp_bits)) {
+  // A tile of wide elements has too few to pay for merging a large group, and takes more steps.
+  const bool few = square.lanes <= 2;
+  int fewest_bits = few ? row_group_bits - 2 : row_group_bits;
+  if (nest.rows_are_tight() && fit_group(nest, how, 1 << (few ? fewest_bits : warp_bits))) {
     return how;
   }
-  int fewest_bits = row_group_bits;
   if (nest.rows_are_tight()) {
     how.along.spacing = static_cast<int>(smaller(how.along.spacing, 1 << fewest_bits));
     how.span = cell_count(nest, how.along);
@@ -152,6 +155,35 @@ inline fold_tiling tile_for_steps(const fold_nest& nest, fold_shape square, bool
     split_rows(nest, how);
   }
   return how;
+}
+
+// Bricks serve many rows of single bytes, which give a tile too little to load, and short rows
+// whose results lie in another order than they do. The result has no blocks otherwise. It may
+// reorder the axes across the rows.
+LAZULI_OUT_OF_LINE brick choose_bricks(fold_nest& nest) {
+  if (nest.size() < min_brick_positions || nest.reduced != 1 || nest.rows() < fewest_threads / 2) {
+    return {};
+  }
+  const operand* results = &nest.guide();
+  for (const operand& each : nest.sources()) {
+    if (each.use == role::serial) {
+      return {};
+    }
+    results = each.use == role::written && each.nested > 0 ? &each : results;
+  }
+  const auto stride = [&](int axis) { return magnitude(results->strides[axis]); };
+  const bool short_rows = nest.length() * nest.guide().size <= cache_line;
+  bool scattered = false;
+  for (int axis = 2; axis < nest.rank; ++axis) {
+    scattered =
+        scattered || (stride(axis) < stride(1) && stride(1) * results->size >= sector_bytes);
+  }
+  const bool whole_packets = nest.rows_are_tight() && packs_along(nest.guide(), 0, 4);
+  if (!(short_rows && scattered) && (nest.guide().size != 1 || (whole_packets && !short_rows))) {
+    return {};
+  }
+  nest.sort_axes(1, short_rows ? nest.rank : 1, stride);
+  return brick_builder(nest).with_walk_along_rows();
 }
 
 } // namespace lazuli::detail

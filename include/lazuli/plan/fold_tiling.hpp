@@ -1,10 +1,11 @@
 // How the positions of a fold nest are dealt to CUDA threads.
 #pragma once
 
-#include <lazuli/base/wide_divisor.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 #include <lazuli/plan/schedule.hpp>
+#include <lazuli/plan/tiling.hpp>
 
 namespace lazuli::detail {
 
@@ -65,17 +66,6 @@ inline index_t cell_count(const fold_nest& nest, const direction& way) {
     count *= cells_on(nest, way, axis);
   }
   return count;
-}
-
-// Whether an operand can move in packets of this many elements along an axis.
-inline bool packs_along(const operand& of, int axis, int lanes) {
-  const index_t bytes = lanes * of.size;
-  index_t misfit = address_of(of) & (bytes - 1);
-  for (int other = 0; other < max_rank; ++other) {
-    misfit |= other == axis ? 0 : of.strides[other] & (lanes - 1);
-  }
-  return lanes > 1 && of.in_memory() && (bytes & (bytes - 1)) == 0 && of.strides[axis] == 1 &&
-         misfit == 0;
 }
 
 // Divides axes [first, last) into cells of this many positions, in packets if the guide allows.

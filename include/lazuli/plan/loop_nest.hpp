@@ -83,6 +83,23 @@ struct loop_nest {
     }
   }
 
+  void narrow(int axis, index_t first, index_t count) {
+    extents[axis] = count;
+    for (operand& each : operands) {
+      each.advance(first * each.strides[axis]);
+    }
+  }
+
+  // Orders axes [first, last) by `key(axis)`, and keeps the order of those that are equal.
+  template <class Key>
+  void sort_axes(int first, int last, const Key& key) {
+    for (int sorted = first + 1; sorted < last; ++sorted) {
+      for (int axis = sorted; axis > first && key(axis) < key(axis - 1); --axis) {
+        swap_axes(axis, axis - 1);
+      }
+    }
+  }
+
   void reverse_axis(int axis) const {
     for (operand& each : operands) {
       each.advance((extents[axis] - 1) * each.strides[axis]);
@@ -108,6 +125,16 @@ template <int Rank>
   return nest;
 }
 
+// The offset of a position that is counted through the axes from `inner` up to `end`.
+inline index_t offset_in(const loop_nest& nest, const operand& of, int inner, int end,
+                         index_t position) {
+  index_t offset = 0;
+  for (int axis = inner; axis < end; position /= nest.extents[axis++]) {
+    offset += position % nest.extents[axis] * of.strides[axis];
+  }
+  return offset;
+}
+
 // Makes one loop of an axis and the next, if every operand allows.
 inline bool merge_axes(loop_nest& nest, int axis) {
   for (const operand& each : nest.operands) {
@@ -131,22 +158,18 @@ LAZULI_OUT_OF_LINE void simplify(loop_nest& nest) {
       nest.reverse_axis(axis);
     }
   }
-  for (int sorted = 1; sorted < nest.rank; ++sorted) {
-    for (int axis = sorted; axis > 0 && written[axis] < written[axis - 1]; --axis) {
-      nest.swap_axes(axis, axis - 1);
-    }
-  }
+  nest.sort_axes(0, nest.rank, [&](int axis) { return written[axis]; });
   for (int axis = nest.rank - 2; axis >= 0; --axis) {
     merge_axes(nest, axis);
   }
   nest.rank = nest.rank == 0 ? 1 : nest.rank;
 }
 
-// The outer axis along which an operand is most tightly packed, if that is tighter than along the
-// innermost one; otherwise 0.
-inline int tightest_axis(const loop_nest& nest, const operand& of) {
-  int best = 0;
-  for (int axis = 1; axis < nest.rank; ++axis) {
+// The axis after `first` along which an operand is most tightly packed, if that is tighter than
+// along `first`; otherwise `first`.
+inline int tightest_axis(const loop_nest& nest, const operand& of, int first = 0) {
+  int best = first;
+  for (int axis = first + 1; axis < nest.rank; ++axis) {
     if (of.strides[axis] != 0 && magnitude(of.strides[axis]) < magnitude(of.strides[best])) {
       best = axis;
     }

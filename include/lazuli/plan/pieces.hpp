@@ -1,42 +1,38 @@
-// Cuts a copy into boxes that each fit a staging buffer.
+// Cuts a nest into boxes that each fit a buffer or a cache.
 #pragma once
 
 #include <lazuli/plan/loop_nest.hpp>
 
 namespace lazuli::detail {
 
-// A piece has the inner axes whole, a part of one axis, and one index on each axis beyond. So every
-// piece but the last along that axis has more than half of the elements allowed.
+// Of axes [first, last), a piece has the inner ones whole, a part of one, and one index on each
+// beyond. So every piece but the last along that axis has more than half of the positions allowed.
 class pieces {
 public:
-  [[gnu::cold]] pieces(const loop_nest& whole, index_t most_elements) : whole_(whole) {
-    for (int axis = 0; axis < max_rank; ++axis) {
-      spans_[axis] = smaller(larger(most_elements, 1), whole.extents[axis]);
-      most_elements /= whole.extents[axis];
+  pieces(const loop_nest& whole, int first, int last, index_t most) : first_(first), last_(last) {
+    for (int axis = first; axis < last; ++axis) {
+      spans_[axis] = larger(smaller(most, whole.extents[axis]), 1);
+      most /= spans_[axis];
       count_ *= divide_up(whole.extents[axis], spans_[axis]);
     }
   }
 
   [[nodiscard]] index_t count() const { return count_; }
 
-  // The loops of a piece. Moves copies of the whole's two operands to its corner.
-  [[nodiscard, gnu::cold, gnu::noinline]] loop_nest at(index_t number, operand& a,
-                                                       operand& b) const {
-    loop_nest piece = whole_;
-    for (int axis = 0; axis < whole_.rank; ++axis) {
-      const index_t along = divide_up(whole_.extents[axis], spans_[axis]);
-      const index_t corner = number % along * spans_[axis];
+  // Takes a copy of the whole, with a table of its own.
+  [[gnu::noinline]] void narrow_to(index_t number, loop_nest& nest) const {
+    for (int axis = first_; axis < last_; ++axis) {
+      const index_t along = divide_up(nest.extents[axis], spans_[axis]);
+      const index_t start = number % along * spans_[axis];
+      nest.narrow(axis, start, smaller(spans_[axis], nest.extents[axis] - start));
       number /= along;
-      piece.extents[axis] = smaller(spans_[axis], whole_.extents[axis] - corner);
-      a.advance(corner * a.strides[axis]);
-      b.advance(corner * b.strides[axis]);
     }
-    return piece;
   }
 
 private:
-  const loop_nest& whole_;
-  index_t spans_[max_rank];
+  int first_;
+  int last_;
+  index_t spans_[max_rank]{};
   index_t count_ = 1;
 };
 

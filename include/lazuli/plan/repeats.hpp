@@ -41,10 +41,19 @@ template <std::size_t I, class Evaluator>
 using child_t =
     std::remove_cvref_t<decltype(detail::item_at<I>(std::declval<const Evaluator&>().children))>;
 
+template <std::size_t... I, class... T>
+bool same_items(const indexed_pack<std::index_sequence<I...>, T...>& a,
+                const indexed_pack<std::index_sequence<I...>, T...>& b);
+
 // Whether two evaluators hold the same functions and scalars.
 template <class Evaluator, std::size_t... I>
 bool same_evaluator(const Evaluator& a, const Evaluator& b, std::index_sequence<I...> /*each*/) {
-  if constexpr (sizeof...(I) == 0) {
+  if constexpr (requires { a.pieces; }) { // these two are mostly padding
+    return detail::same_value(a.beyond, b.beyond) && detail::same_items(a.pieces, b.pieces);
+  } else if constexpr (requires { a.steps; }) {
+    return detail::same_value(a.extents, b.extents) && detail::same_value(a.steps, b.steps) &&
+           detail::same_evaluator(a.source, b.source, children_of<decltype(a.source)>());
+  } else if constexpr (sizeof...(I) == 0) {
     return detail::same_value(a, b);
   } else {
     return same_value(a.function, b.function) && // unqualified, so that a reducer can have its own
@@ -52,6 +61,13 @@ bool same_evaluator(const Evaluator& a, const Evaluator& b, std::index_sequence<
                                    children_of<child_t<I, Evaluator>>()) &&
             ...);
   }
+}
+
+template <std::size_t... I, class... T>
+bool same_items(const indexed_pack<std::index_sequence<I...>, T...>& a,
+                const indexed_pack<std::index_sequence<I...>, T...>& b) {
+  return (detail::same_evaluator(detail::item_at<I>(a), detail::item_at<I>(b), children_of<T>()) &&
+          ...);
 }
 
 LAZULI_OUT_OF_LINE bool same_operands(const operand* a, const operand* b, index_t count) {

@@ -4,6 +4,7 @@
 // The other side may go through a dense temporary in that order, which is called the wire.
 #pragma once
 
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 #include <lazuli/plan/pitched.hpp>
@@ -41,7 +42,6 @@ struct route {
 
 // Pitched memcpy spends 1 to 4 ns on a row, and more on reading one from the device that ends
 // within a cache line. Rows of these widths in bytes hide that.
-inline constexpr index_t cache_line = 128;
 inline constexpr index_t wide_in_whole_lines = 256;
 inline constexpr index_t wide_to_write = 2048;
 inline constexpr index_t wide_to_read = 6144;

@@ -5,13 +5,8 @@
 
 namespace lazuli::detail {
 
-inline constexpr int max_block_threads = 1024;
-
 // A statement this small lives in the cache, where the order of its reads matters little.
 inline constexpr index_t cached_elements = index_t{1} << 20;
-
-// The least that a warp must read of each row to waste no bandwidth.
-inline constexpr index_t sector_bytes = 32;
 
 // Every thread holds one tile from first to last. Returns false if the rows are too long for that.
 inline bool tile_whole_rows(const fold_nest& nest, const fold_shape* square, fold_shape wide,

@@ -1,6 +1,7 @@
 // Chooses a tiling for a statement on the device. The constants were measured on an H100.
 #pragma once
 
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 #include <lazuli/plan/tiling.hpp>
@@ -10,11 +11,8 @@
 
 namespace lazuli::detail {
 
-// The widest load. One for each thread and operand keeps the memory system busy.
-inline constexpr index_t packet_bytes = 16;
-
-// Single elements need several loads in flight to do the same, and narrow ones more still to pay
-// for a thread's index arithmetic.
+// Single elements need several loads in flight to keep memory busy, and narrow ones more still to
+// pay for a thread's index arithmetic.
 constexpr int spread_repeats(index_t element_size) {
   return element_size <= 2 ? 8 : (element_size <= packet_bytes ? 4 : 1);
 }
@@ -24,8 +22,6 @@ inline constexpr int max_channels = 4;
 
 // A shorter row that is not a whole number of packets leaves too many of them partly empty.
 inline constexpr index_t min_packets_in_row = 8;
-
-inline constexpr int warp_bits = 5;
 
 // The tiles for which a statement has kernels. Two that are equal share one.
 struct tile_menu {
@@ -81,7 +77,7 @@ inline int packet_lead(const loop_nest& nest, int lanes) {
   const index_t row = nest.extents[0];
   const bool filled =
       nest.rank == 1 || row >= min_packets_in_row * lanes || (lead == 0 && row % lanes == 0);
-  return lanes > 1 && filled && access_to(nest, target, lanes, lead) == access::packet ? lead : -1;
+  return filled && packs_along(target, 0, lanes, lead) ? lead : -1;
 }
 
 inline tiling tile_with_packets(const loop_nest& nest, const tile_menu& menu, int lead,

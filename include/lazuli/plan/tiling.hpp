@@ -50,21 +50,24 @@ LAZULI_OUT_OF_LINE index_t thread_count(const loop_nest& nest, const tiling& how
   return threads;
 }
 
+// Whether an operand can move along an axis in packets of `lanes` elements, a power of two, if its
+// rows start `lead` elements early.
+LAZULI_OUT_OF_LINE bool packs_along(const operand& of, int axis, int lanes, int lead = 0) {
+  const index_t bytes = lanes * of.size;
+  index_t misfit = (address_of(of) - lead * of.size) & (bytes - 1);
+  for (int other = 0; other < max_rank; ++other) {
+    misfit |= other == axis ? 0 : of.strides[other] & (lanes - 1);
+  }
+  return lanes > 1 && of.in_memory() && (bytes & (bytes - 1)) == 0 && of.strides[axis] == 1 &&
+         misfit == 0;
+}
+
 // How a thread reads or writes one run of an operand.
 enum class access : std::int32_t { each, packet, one }; // NOLINT(performance-enum-size): a register
 
-LAZULI_OUT_OF_LINE access access_to(const loop_nest& nest, const operand& of, int lanes, int lead) {
-  if (of.strides[0] == 0) {
-    return access::one;
-  }
-  // `lanes` is a power of two, and the size of a packet must be one too.
-  const index_t bytes = lanes * of.size;
-  index_t misfit = (address_of(of) - lead * of.size) & (bytes - 1);
-  for (int axis = 1; axis < nest.rank; ++axis) {
-    misfit |= of.strides[axis] & (lanes - 1);
-  }
-  const bool packable = (bytes & (bytes - 1)) == 0;
-  return packable && of.strides[0] == 1 && misfit == 0 ? access::packet : access::each;
+inline access access_to(const operand& of, int lanes, int lead) {
+  return of.strides[0] == 0 ? access::one
+                            : (packs_along(of, 0, lanes, lead) ? access::packet : access::each);
 }
 
 } // namespace lazuli::detail

@@ -35,7 +35,7 @@ public:
   shareable_buffer(std::size_t bytes, int id) : device_buffer(allocate(bytes, id), id) {}
 
   ~shareable_buffer() override {
-    clean_up_on(device_id(), [&] { succeeded(cudaFree(memory())); });
+    clean_up_on(device_id(), [&, this] { succeeded(cudaFree(memory())); });
   }
 
 private:

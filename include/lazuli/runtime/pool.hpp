@@ -99,7 +99,7 @@ public:
   ~pool_buffer() override {
     if (memory() != nullptr) {
       clean_up_on(device_id(),
-                  [&] { succeeded(cudaFreeAsync(memory(), current_stream(device_id()))); });
+                  [&, this] { succeeded(cudaFreeAsync(memory(), current_stream(device_id()))); });
     }
   }
 

@@ -46,7 +46,8 @@ public:
     const locked lock(mutex_);
     cudaError_t status = cudaSuccess;
     if (!closed_) {
-      clean_up_on(place_.device_id, [&] { status = cudaStreamQuery(seen_from_any_thread()); });
+      clean_up_on(place_.device_id,
+                  [&, this] { status = cudaStreamQuery(seen_from_any_thread()); });
     } else if (end_ != nullptr) {
       status = cudaEventQuery(end_);
     }
@@ -81,7 +82,7 @@ private:
 
   // If there can be no event it waits, and then needs none.
   [[gnu::cold, gnu::noinline]] void end_on(cudaStream_t stream) noexcept {
-    clean_up_on(place_.device_id, [&] {
+    clean_up_on(place_.device_id, [&, this] {
       if (!succeeded(cudaEventCreateWithFlags(&end_, cudaEventDisableTiming)) ||
           !succeeded(cudaEventRecord(end_, stream))) {
         succeeded(cudaStreamSynchronize(stream));

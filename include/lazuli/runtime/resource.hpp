@@ -45,7 +45,7 @@ public:
         resource_(from), owner_(std::move(owner)), bytes_(bytes) {}
 
   ~resource_buffer() override {
-    const auto give_back = [&] {
+    const auto give_back = [&, this] {
       resource_.deallocate(this->memory(), bytes_, last_argument(this->device_id()));
     };
     if (bytes_ == 0) {

@@ -6,18 +6,13 @@
 
 #ifdef __CUDACC__
 
+#include <lazuli/backend/cuda/brick_kernel.hpp>
 #include <lazuli/backend/cuda/kernel.hpp>
 #include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/schedule.hpp>
 #include <lazuli/plan/split.hpp>
 
 namespace lazuli::detail {
-
-template <class T>
-inline constexpr element_sizes sizes_written{sizeof(T), sizeof(T)};
-
-template <>
-inline constexpr element_sizes sizes_written<void>{};
 
 template <class T, int Rank, int Operands, class Evaluator>
 struct elementwise {
@@ -44,6 +39,14 @@ struct backend<device> {
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     using kernels = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;
     detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
+    if constexpr (suits_bricks(tree_facts{sizes_written<T>} + Evaluator::facts, Rank)) {
+      constexpr int repeats = walk_repeats(sizes_written<T> | Evaluator::facts.sizes);
+      if (detail::try_bricks<brick_kernel<T, repeats, Rank, Evaluator>, Rank>(
+              nest, choose_bricks(nest, kernels::menu, repeats),
+              *static_cast<const Evaluator*>(evaluator), report)) {
+        return;
+      }
+    }
     run_in_pieces(nest, choose_tiling(nest, kernels::menu), kernels::launch, evaluator, report);
   }
 

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(block_threads)
       results.set(k, scanner_type::exclusive ? before : so_far.total());
     }
     if (!with.only_totals) {
-      tile.store(with.access.operands + 1, results);
+      tile.store(1, results);
     }
   }
   if (with.only_totals) {

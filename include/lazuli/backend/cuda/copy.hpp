@@ -29,7 +29,7 @@ struct copy_job {
 [[gnu::cold]] LAZULI_OUT_OF_LINE void copy_staged(const loop_nest& nest, const operand& on_device,
                                                   const operand& on_host, bool upload) {
   const index_t most = larger(piece_bytes_for(nest.size() * on_host.size), on_host.size);
-  const pieces all(nest, most / on_host.size);
+  const pieces all(nest, 0, nest.rank, most / on_host.size);
   struct piece {
     loop_nest loops;
     operand there;
@@ -37,9 +37,12 @@ struct copy_job {
     operand slot;
   };
   const auto piece_at = [&](index_t number, std::byte* memory) {
-    piece one{{}, on_device, on_host, {}};
-    one.loops = all.at(number, one.there, one.here);
-    one.slot = one.loops.dense_like(one.there);
+    operand both[] = {on_device, on_host};
+    loop_nest loops = nest;
+    loops.operands = {both, both + 2};
+    all.narrow_to(number, loops);
+    loops.operands = {};
+    piece one{loops, both[0], both[1], loops.dense_like(both[0])};
     one.slot.data = memory;
     return one;
   };
@@ -124,7 +127,7 @@ private:
     const operand leaving = way_.packs ? wire_in(packed, job_.from) : from_;
     const operand arriving = way_.unpacks ? wire_in(unpacked, job_.to) : to_;
     const bool staged = way_.crosses_by == means::staged;
-    const auto end_at = [&](const operand& of, const copy_end& where, memory_kind memory) {
+    const auto end_at = [&, this](const operand& of, const copy_end& where, memory_kind memory) {
       return crossing_end(of.storage, where, memory == memory_kind::pinned && !staged, job_.mode);
     };
     const crossing_end source = end_at(leaving, job_.from, given_.from);

@@ -4,10 +4,9 @@
 #pragma once
 
 #include <lazuli/backend/cuda/device_tile.hpp>
-#include <lazuli/expr/running.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 
-#include <new>
+#include <cstdint>
 
 namespace lazuli::detail {
 
@@ -23,58 +22,59 @@ inline bool counts_up(const fold_nest& nest, int size) {
   return counts;
 }
 
-template <class Entry, int Lanes, int Runs>
+// Whether every position of such a nest is below `end`.
+inline bool stays_below(const fold_nest& nest, index_t end) {
+  bool below = true;
+  for (const operand& each : nest.sources()) {
+    below = below && (!each.is_accessed() || each.in_memory() ||
+                      (each.first >= 0 && each.first <= end - nest.size()));
+  }
+  return below;
+}
+
+// A Counter must hold the number of each run of Lanes positions.
+template <class Entry, int Lanes, int Runs, class Counter>
 class counting_tile : public device_tile<Entry, Lanes, Runs> {
 public:
   using counting_tile::device_tile::size;
 
   __device__ __forceinline__ counting_tile(const Entry* table, index_t number, index_t length)
-      : counting_tile::device_tile(table + 1), table_(table), first_(number * size),
-        room_(length - first_) {}
-
-  __device__ __forceinline__ void go_to(int index) { this->seek(table_ + index); }
-  [[nodiscard]] __device__ __forceinline__ const Entry& at(int index) const {
-    return table_[index];
-  }
+      : counting_tile::device_tile(table), number_(static_cast<Counter>(number)),
+        room_(length - number * size) {}
 
   struct positions {
-    index_t first;
+    Counter first_run;
 
-    __device__ __forceinline__ index_t operator[](int k) const { return first + k; }
+    __device__ __forceinline__ index_t operator[](int k) const {
+      return static_cast<index_t>(std::uint64_t{first_run | static_cast<Counter>(k / Lanes)} *
+                                  Lanes) +
+             k % Lanes;
+    }
     [[nodiscard]] __device__ __forceinline__ static bool are_aligned_runs(int /*count*/) {
       return true;
     }
   };
 
   __device__ __forceinline__ positions next_positions() {
-    return {(this->take()->first + first_) & ~index_t{size - 1}}; // which changes no bit
+    // Counting in runs tells the compiler that the low bits of a position are known, and perhaps
+    // its high ones.
+    const auto first =
+        static_cast<Counter>(static_cast<std::uint64_t>(this->at(this->take()).first) / Lanes);
+    return {(first + number_ * Runs) & ~Counter{Runs - 1}};
   }
 
   template <class State, class Op, class Values>
   [[nodiscard]] __device__ __forceinline__ State merge_row(const Op& op, const Values& values,
                                                            int /*row*/) const {
-    return room_ >= size ? merge_first<State>(op, values, size)
-                         : merge_first<State>(op, values, static_cast<int>(room_));
+    const auto merge = [&](int count) {
+      return counting_tile::template merge_where<State, size>(op, values, 0,
+                                                              [=](int i) { return i < count; });
+    };
+    return room_ >= size ? merge(size) : merge(static_cast<int>(room_));
   }
 
 private:
-  template <class State, class Op, class Values>
-  __device__ __forceinline__ static State merge_first(const Op& op, const Values& values,
-                                                      int count) {
-    uninitialized<State> total;
-    ::new (&total.value) State(convert<State>(values[0]));
-#pragma unroll
-    for (int k = 1; k < size; ++k) {
-      if (k < count) {
-        ::new (&total.value)
-            State(merged<device_calls>(op, total.value, convert<State>(values[k])));
-      }
-    }
-    return total.value;
-  }
-
-  const Entry* table_;
-  index_t first_;
+  Counter number_;
   index_t room_;
 };
 

@@ -90,14 +90,6 @@ public:
     }
   };
 
-  // CUB has left the totals with one thread.
-  struct alone {
-    [[nodiscard]] __device__ __forceinline__ static int along() { return 0; }
-
-    template <bool ForAll, class Op, class States>
-    __device__ __forceinline__ static void merge(const Op& /*op*/, States& /*states*/) {}
-  };
-
   struct write {
     Parameters with;
     segments cut;
@@ -107,7 +99,7 @@ public:
       tile place(with.frame, with.operands);
       place.template move_across<false>(cut.row_of(segment, piece));
       place.move_to_piece(piece);
-      result.totals.finish(with.evaluator, place, alone{});
+      result.totals.finish(with.evaluator, place, one_thread{});
     }
   };
 
@@ -116,10 +108,16 @@ public:
     const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
     if constexpr (only_draws(each_reduction<root>{})) {
-      using counting = counting_tile<typename frame::entry, Lanes, 4>;
-      if (counts_up(nest, counting::size)) {
+      constexpr int runs = 4;
+      const auto count_in = [&]<class Counter>(Counter /*type*/) {
+        using counting = counting_tile<typename frame::entry, Lanes, runs, Counter>;
         reduce_all(detail::reading<item>(read_counting<counting>{with, nest.size()}),
                    divide_up(nest.size(), counting::size), with, where);
+      };
+      if (counts_up(nest, Lanes * runs)) {
+        // Words of the generator's counter that are known to be 0 spare it a tenth of its work.
+        stays_below(nest, index_t{Lanes} << 32) ? count_in(std::uint32_t{})
+                                                : count_in(std::uint64_t{});
         return;
       }
     }

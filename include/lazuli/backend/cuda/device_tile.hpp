@@ -4,6 +4,7 @@
 #include <lazuli/backend/cuda/packet.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/expr/map.hpp>
+#include <lazuli/expr/running.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -79,12 +80,15 @@ public:
   static constexpr int size = Lanes * Runs;
   static constexpr bool eager = true; // it has room for the values of a whole subtree
 
-  __device__ __forceinline__ explicit device_tile(const Operand* first) : next_(first) {}
+  __device__ __forceinline__ explicit device_tile(const Operand* table) : table_(table) {}
 
-  [[nodiscard]] __device__ __forceinline__ const Operand& peek() const { return *next_; }
-  __device__ __forceinline__ const Operand* take() { return next_++; }
+  [[nodiscard]] __device__ __forceinline__ const Operand& at(int entry) const {
+    return table_[entry];
+  }
+  [[nodiscard]] __device__ __forceinline__ const Operand& peek() const { return at(next_); }
+  __device__ __forceinline__ int take() { return next_++; }
   __device__ __forceinline__ void skip(int count) { next_ += count; }
-  __device__ __forceinline__ void seek(const Operand* entry) { next_ = entry; }
+  __device__ __forceinline__ void seek(int entry) { next_ = entry; }
 
   template <class T, class Values>
   __device__ __forceinline__ static values<T> compute(const Values& pending) {
@@ -106,11 +110,39 @@ public:
     }
   }
 
+protected:
+  // Merges the value at `first` with those of the next Count - 1 that `has`.
+  template <class State, int Count, class Op, class Values, class Has>
+  __device__ __forceinline__ static State merge_where(const Op& op, const Values& values, int first,
+                                                      const Has& has) {
+    // So few narrow integers cannot overflow a sum of 32 bits, which takes half the instructions. A
+    // comparison gives a float at no cost, and floats are added by a unit that is less busy.
+    using value = decltype(values[0]);
+    constexpr bool small = requires { Op::is_addition; } && std::integral<State> &&
+                           sizeof(State) == 8 && std::integral<value> && sizeof(value) <= 2;
+    using partial =
+        std::conditional_t<small, std::conditional_t<std::same_as<value, bool>, float, int>, State>;
+    uninitialized<partial> total;
+    ::new (&total.value) partial(convert<partial>(values[first]));
+#pragma unroll
+    for (int i = 1; i < Count; ++i) {
+      const partial next =
+          merged<device_calls>(op, total.value, convert<partial>(values[first + i]));
+      ::new (&total.value) partial(has(i) ? next : total.value);
+    }
+    if constexpr (small) {
+      return static_cast<State>(static_cast<int>(total.value));
+    } else {
+      return total.value;
+    }
+  }
+
 private:
   // About 48 registers of values, and the references to functions that lie among them.
   static constexpr std::size_t max_pending_bytes = 320;
 
-  const Operand* next_;
+  const Operand* table_;
+  int next_ = 1;
 };
 
 } // namespace lazuli::detail

@@ -45,7 +45,7 @@ struct element_access {
   __device__ __forceinline__ void write(index_t row, index_t i, const T& value) const {
     packet<T, 1> one;
     one.set(0, value);
-    tile_at<1>(row, i).store_rows(operands[1], one);
+    tile_at<1>(row, i).store_rows(1, one);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #ifdef __CUDACC__
 
+#include <lazuli/backend/cuda/brick_pass.hpp>
 #include <lazuli/backend/cuda/cub_pass.hpp>
 #include <lazuli/backend/cuda/pass_kernel.hpp>
 #include <lazuli/backend/cuda/row_kernel.hpp>
@@ -65,6 +66,13 @@ struct fold_backend<device> {
       with_cub(tile_for_cub(nest, wide, false), "cub::DeviceReduce",
                "there is one result, and CUB reads the expression a tile at a time");
     } else {
+      if constexpr (constexpr int rank = 1 + needs::across;
+                    needs::along > 0 && suits_bricks(Root::facts, rank)) {
+        if (detail::try_bricks<brick_pass_kernel<walk_repeats(needs::read), rank, Root>, rank>(
+                nest, choose_bricks(nest), root, report)) {
+          return;
+        }
+      }
       const auto with_steps = [&](const fold_tiling& how) {
         if (report != nullptr) {
           note_kernel(*report, how.method, how.reason, nest);

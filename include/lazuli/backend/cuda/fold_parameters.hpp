@@ -2,7 +2,7 @@
 // 64 bits: a tile has enough values to pay for that, and no row need be cut to fit.
 #pragma once
 
-#include <lazuli/base/wide_divisor.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/plan/fold_tiling.hpp>
 #include <lazuli/plan/reduction.hpp>
 

@@ -26,7 +26,7 @@ public:
   static constexpr bool reduces = true;
 
   __device__ __forceinline__ fold_tile(const Frame& frame, const entry* table)
-      : fold_tile::device_tile(table + 1), frame_(frame), table_(table) {}
+      : fold_tile::device_tile(table), frame_(frame) {}
 
   template <bool MayLack = true>
   __device__ __forceinline__ void move_across(index_t cell) {
@@ -44,12 +44,6 @@ public:
   // For the states of a row that was split, which lie along it.
   __device__ __forceinline__ void move_to_piece(index_t piece) { at_[0] = piece; }
 
-  __device__ __forceinline__ void go_to(int index) { this->seek(table_ + index); }
-
-  [[nodiscard]] __device__ __forceinline__ const entry& at(int index) const {
-    return table_[index];
-  }
-
   [[nodiscard]] __device__ __forceinline__ bool has_rows() const { return has_rows_; }
   [[nodiscard]] __device__ __forceinline__ bool in_row() const { return in_row_; }
 
@@ -60,7 +54,7 @@ public:
 
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Runs> next_elements() {
-    const entry& source = *this->take();
+    const entry& source = this->at(this->take());
     const std::byte* data = start<T>(source);
     tile_values<T, Lanes, Runs> values;
     if constexpr (packet<T, Lanes>::movable) {
@@ -131,40 +125,41 @@ public:
     }
   };
 
-  __device__ __forceinline__ positions next_positions() { return {*this, *this->take()}; }
+  __device__ __forceinline__ positions next_positions() { return {*this, this->at(this->take())}; }
 
   template <class T>
-  __device__ __forceinline__ void store(const entry* target,
+  __device__ __forceinline__ void store(int number,
                                         const tile_values<T, Lanes, Runs>& results) const {
+    const entry& target = this->at(number);
     if (!has_rows_ || !in_row_) {
       return;
     }
-    if ((target->access & same_along) != 0) {
+    if ((target.access & same_along) != 0) {
       if (leads_) {
         packet<T, rows> firsts;
 #pragma unroll
         for (int row = 0; row < rows; ++row) {
           firsts.set(row, results[row * width]);
         }
-        store_rows(*target, firsts);
+        store_rows(number, firsts);
       }
       return;
     }
-    std::byte* data = start<T>(*target);
-    if (store_packets(*target, data, results)) {
+    std::byte* data = start<T>(target);
+    if (store_packets(target, data, results)) {
       return;
     }
-    if (Lanes > 1 && (target->access & tight_along) != 0) {
-      store_elements(data, sizeof(T), target->across, results);
+    if (Lanes > 1 && (target.access & tight_along) != 0) {
+      store_elements(data, sizeof(T), target.across, results);
     } else {
-      store_elements(data, target->along, target->across, results);
+      store_elements(data, target.along, target.across, results);
     }
   }
 
   // Stores one value for each of the tile's rows.
   template <class T>
-  __device__ __forceinline__ void store_rows(const entry& target,
-                                             const packet<T, rows>& results) const {
+  __device__ __forceinline__ void store_rows(int number, const packet<T, rows>& results) const {
+    const entry& target = this->at(number);
     std::byte* data = start<T>(target);
     if constexpr (packet<T, rows>::movable) {
       if ((target.access & packets_across) != 0 && has_across(rows - 1)) {
@@ -182,15 +177,8 @@ public:
   template <class State, class Op, class Values>
   [[nodiscard]] __device__ __forceinline__ State merge_row(const Op& op, const Values& values,
                                                            int row) const {
-    uninitialized<State> total;
-    ::new (&total.value) State(convert<State>(values[row * width]));
-#pragma unroll
-    for (int i = 1; i < width; ++i) {
-      const State next =
-          merged<device_calls>(op, total.value, convert<State>(values[row * width + i]));
-      ::new (&total.value) State(has_along(i) ? next : total.value);
-    }
-    return total.value;
+    return fold_tile::template merge_where<State, width>(op, values, row * width,
+                                                         [&](int i) { return has_along(i); });
   }
 
   // A reduction within the one that this tile is for.
@@ -374,7 +362,6 @@ private:
   }
 
   const Frame& frame_;
-  const entry* table_;
   index_t at_[Frame::axes]{};
   int along_room_ = 1;
   int across_room_ = 1;

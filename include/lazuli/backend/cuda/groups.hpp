@@ -5,6 +5,7 @@
 
 #include <lazuli/backend/cuda/device_tile.hpp>
 #include <lazuli/backend/cuda/fold_parameters.hpp>
+#include <lazuli/backend/cuda/shared_memory.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/expr/running.hpp>
 
@@ -45,6 +46,14 @@ struct row_states {
       set(row, wanted ? both : rows[row].value);
     }
   }
+};
+
+// A group that has nothing to merge.
+struct one_thread {
+  [[nodiscard]] __device__ __forceinline__ static int along() { return 0; }
+
+  template <bool ForAll, class Op, class States>
+  __device__ __forceinline__ static void merge(const Op& /*op*/, States& /*states*/) {}
 };
 
 class thread_group {
@@ -104,8 +113,7 @@ private:
   __device__ __forceinline__ static States* shared_slots() {
     static_assert(sizeof(States) <= max_state_bytes,
                   "lazuli: the device reduces elements of at most 192 bytes");
-    alignas(max_alignment) extern __shared__ std::byte exchange[];
-    return reinterpret_cast<States*>(exchange);
+    return reinterpret_cast<States*>(shared_memory());
   }
 
   template <class Op, class States>

@@ -19,20 +19,30 @@ struct kernel_parameters {
   Evaluator evaluator;
 };
 
+template <class T>
+inline constexpr element_sizes sizes_written{sizeof(T), sizeof(T)};
+
+template <>
+inline constexpr element_sizes sizes_written<void>{};
+
 // T is void if the evaluator has several outputs, which it then writes itself.
+template <class T, class Evaluator, class Tile>
+__device__ __forceinline__ void evaluate_tile(const Evaluator& evaluator, Tile& tile) {
+  if constexpr (std::is_void_v<T>) {
+    evaluator.template write<compiled_for::all_but_bare>(tile);
+  } else {
+    tile.store(0, tile.template compute<T>(evaluator.load(tile)));
+  }
+}
+
 template <class T, int Lanes, int Repeats, int Rank, int Operands, class Evaluator>
 __global__ void __launch_bounds__(block_threads)
     elementwise_kernel(const __grid_constant__ kernel_parameters<Rank, Operands, Evaluator> with) {
   wait_for_earlier_kernels();
   tile_for<thread_tile<Rank, Lanes, Repeats>, Evaluator> tile(
       with.grid, with.operands, blockIdx.x * block_threads + threadIdx.x);
-  if (tile.empty()) {
-    return;
-  }
-  if constexpr (std::is_void_v<T>) {
-    with.evaluator.template write<compiled_for::all_but_bare>(tile);
-  } else {
-    tile.store(with.operands, tile.template compute<T>(with.evaluator.load(tile)));
+  if (!tile.empty()) {
+    detail::evaluate_tile<T>(with.evaluator, tile);
   }
 }
 

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <lazuli/base/config.hpp>
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/runtime/queue.hpp>
 
 #include <atomic>
 #include <cstdint>
 
 namespace lazuli::detail {
-
-inline constexpr unsigned block_threads = 256;
 
 // From compute capability 9.0, a kernel may start while the one before it drains, which makes a
 // launch a seventh cheaper. Every kernel calls this before it touches memory.

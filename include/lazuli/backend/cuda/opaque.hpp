@@ -30,7 +30,8 @@ public:
   explicit opaque_buffer(cudaArray_t made) : device_buffer(made, current_device()) {}
 
   ~opaque_buffer() override {
-    clean_up_on(device_id(), [&] { succeeded(cudaFreeArray(static_cast<cudaArray_t>(memory()))); });
+    clean_up_on(device_id(),
+                [&, this] { succeeded(cudaFreeArray(static_cast<cudaArray_t>(memory()))); });
   }
 };
 

@@ -1,7 +1,7 @@
 // A loop nest and its tiling, in the form that a kernel takes by value.
 #pragma once
 
-#include <lazuli/backend/cuda/divisor.hpp>
+#include <lazuli/base/divisor.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/tiling.hpp>
 
@@ -59,7 +59,7 @@ template <int Rank>
       to.strides[axis] = from.strides[axis];
     }
     to.step = repeats ? spacing * from.strides[how.repeat_axis] : 0;
-    to.access = access_to(nest, from, how.tile.lanes, how.lead);
+    to.access = access_to(from, how.tile.lanes, how.lead);
     to.use = from.use;
     to.repeats = from.repeats;
   }

@@ -27,7 +27,7 @@ public:
   __device__ __forceinline__ void add(const Root& root, const Tile& place) {
     tile_for<Tile, Root> tile(place);
     (add<N, MayMergeStates>(reduction_at<N>(root), tile), ...);
-    tile.go_to(1);
+    tile.seek(1);
     root.template write<compiled_for::those_without_reductions>(tile);
   }
 
@@ -79,7 +79,7 @@ private:
         return;
       }
     }
-    tile.go_to(part.entry + Node::own_operands);
+    tile.seek(part.entry + Node::own_operands);
     add_values<I>(part.node, tile, part.node.child().load(tile));
   }
 
@@ -110,20 +110,20 @@ private:
     if (group.along() != 0 || !tile.has_rows()) {
       return;
     }
-    if (const auto& target = tile.at(part.entry + 1); target.use == role::written) {
+    if (tile.at(part.entry + 1).use == role::written) {
       packet<state, Rows> states;
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         states.set(row, totals[row]);
       }
-      tile.store_rows(target, states);
+      tile.store_rows(part.entry + 1, states);
     } else {
       packet<typename Node::value_type, Rows> results;
 #pragma unroll
       for (int row = 0; row < Rows; ++row) {
         results.set(row, part.node.template finish<device_calls>(totals[row]));
       }
-      tile.store_rows(tile.at(part.entry), results);
+      tile.store_rows(part.entry, results);
     }
   }
 

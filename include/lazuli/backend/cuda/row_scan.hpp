@@ -15,7 +15,7 @@ template <class Item, class Read, class Write, class Merge>
 struct row_scan_parameters {
   using item = Item;
   static constexpr int each = sizeof(Item) <= 16 ? 8 : 1;
-  static constexpr int tile = each * static_cast<int>(block_threads);
+  static constexpr int tile = each * block_threads;
 
   Read read;
   Write write;

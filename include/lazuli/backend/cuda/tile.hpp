@@ -17,7 +17,7 @@ class thread_tile : public device_tile<kernel_operand<Rank>, Lanes, Repeats> {
 public:
   __device__ __forceinline__ thread_tile(const thread_grid<Rank>& grid,
                                          const kernel_operand<Rank>* operands, std::uint32_t thread)
-      : thread_tile::device_tile(operands + 1) {
+      : thread_tile::device_tile(operands) {
     locate(grid, thread);
     clip(grid);
   }
@@ -48,7 +48,7 @@ public:
 
   template <class T>
   __device__ __forceinline__ tile_values<T, Lanes, Repeats> next_elements() {
-    const kernel_operand<Rank>& source = *this->take();
+    const kernel_operand<Rank>& source = this->at(this->take());
     const T* data = reinterpret_cast<const T*>(source.data);
     tile_values<T, Lanes, Repeats> values;
     if constexpr (packet<T, Lanes>::movable) {
@@ -94,18 +94,19 @@ public:
     }
   };
 
-  __device__ __forceinline__ positions next_positions() { return {*this, *this->take()}; }
+  __device__ __forceinline__ positions next_positions() { return {*this, this->at(this->take())}; }
 
   template <class T>
-  __device__ __forceinline__ void store(const kernel_operand<Rank>* target,
+  __device__ __forceinline__ void store(int number,
                                         const tile_values<T, Lanes, Repeats>& results) const {
-    T* data = reinterpret_cast<T*>(target->data);
+    const kernel_operand<Rank>& target = this->at(number);
+    T* data = reinterpret_cast<T*>(target.data);
     if constexpr (packet<T, Lanes>::movable) {
-      if (whole_ && target->access == access::packet) {
+      if (whole_ && target.access == access::packet) {
 #pragma unroll
         for (int run = 0; run < Repeats; ++run) {
           if (run <= last_run_) {
-            store_packet(data + run_offset<int>(*target, run), results.runs[run]);
+            store_packet(data + run_offset<int>(target, run), results.runs[run]);
           }
         }
         return;
@@ -114,7 +115,7 @@ public:
 #pragma unroll
     for (int k = 0; k < size; ++k) {
       if (owns(k)) {
-        ::new (data + offset<int>(*target, k)) T(results[k]);
+        ::new (data + offset<int>(target, k)) T(results[k]);
       }
     }
   }

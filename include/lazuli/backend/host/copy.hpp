@@ -15,18 +15,13 @@ namespace lazuli::detail {
 [[gnu::cold]] LAZULI_OUT_OF_LINE void copy_items(const operand_pair& pair, int inner, index_t size,
                                                  index_t first, index_t last) {
   const loop_nest& nest = pair.nest;
+  const auto tile_at = [&](const operand& of) {
+    return tile_of(of, offset_in(nest, of, inner, nest.rank, first), inner);
+  };
   while (first < last) {
-    index_t to = 0;
-    index_t from = 0;
-    index_t rest = first;
-    for (int axis = inner; axis < nest.rank; ++axis) {
-      to += rest % nest.extents[axis] * pair.to().strides[axis];
-      from += rest % nest.extents[axis] * pair.from().strides[axis];
-      rest /= nest.extents[axis];
-    }
     const index_t count = smaller(last - first, nest.extents[inner] - first % nest.extents[inner]);
-    const strided_tile out = tile_of(pair.to(), to, inner);
-    const strided_tile in = tile_of(pair.from(), from, inner);
+    const strided_tile out = tile_at(pair.to());
+    const strided_tile in = tile_at(pair.from());
     if (out.along == size && in.along == size) {
       std::memcpy(out.data, in.data, static_cast<std::size_t>(count * size));
     } else {

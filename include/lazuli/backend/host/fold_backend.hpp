@@ -19,17 +19,12 @@ void merge_states(const void* evaluator, std::byte* into, const std::byte* from,
   using state = typename Node::state;
   constexpr int chunk = 16;
   const auto& op = static_cast<const Node*>(evaluator)->function.merge;
-  const auto merge = [&op](state* __restrict a, const state* __restrict b, int length) {
-    for (int k = 0; k < length; ++k) {
-      ::new (a + k) state(detail::merged<host_calls>(op, a[k], b[k]));
-    }
-  };
   auto* a = reinterpret_cast<state*>(into);
   const auto* b = reinterpret_cast<const state*>(from);
   for (; count >= chunk; count -= chunk, a += chunk, b += chunk) {
-    merge(a, b, chunk);
+    detail::merge_each(a, op, b, chunk);
   }
-  merge(a, b, static_cast<int>(count));
+  detail::merge_each(a, op, b, static_cast<int>(count));
 }
 
 template <class Node>
@@ -43,6 +38,66 @@ void finish_states(const void* evaluator, const operand* /*table*/, std::byte* c
   }
 }
 
+// Reduces the elements of an array pairwise, with a chunk of states in registers.
+template <class Node>
+class array_folder {
+public:
+  static constexpr auto function() -> decltype(host_reducer::fold_array) {
+    if constexpr (requires {
+                    requires std::same_as<typename Node::source,
+                                          leaf_evaluator<typename Node::source::value_type>> &&
+                                 number<state>;
+                  }) {
+      return fold;
+    } else {
+      return nullptr;
+    }
+  }
+
+private:
+  using state = typename Node::state;
+  static constexpr int lanes = larger(128 / sizeof(state), 1);
+  // The processor's own prefetching stops at the end of each.
+  static constexpr index_t page = 4096;
+
+  static void fold(const void* evaluator, std::byte* total, const std::byte* first, index_t count) {
+    const auto& with = static_cast<const Node*>(evaluator)->function;
+    const auto* elements = reinterpret_cast<const typename Node::source::value_type*>(first);
+    state totals[lanes];
+    fold_chunks(with, totals, elements, count / lanes);
+    detail::merge_each(totals, with.merge, elements + count - count % lanes,
+                       static_cast<int>(count % lanes));
+    for (int half = lanes / 2; half > 0; half /= 2) {
+      detail::merge_each(totals, with.merge, totals + half, half);
+    }
+    ::new (total) state(totals[0]);
+  }
+
+  template <class Reducer, class T>
+  // NOLINTNEXTLINE(misc-no-recursion): each level halves the count
+  static void fold_chunks(const Reducer& with, state* totals, const T* first, index_t chunks) {
+    state own[lanes];
+    if (chunks > max_layers) {
+      const index_t front = divide_up(chunks / 2, max_layers) * max_layers;
+      fold_chunks(with, totals, first, front);
+      fold_chunks(with, own, first + front * lanes, chunks - front);
+      detail::merge_each(totals, with.merge, own, lanes);
+      return;
+    }
+    state kept[lanes];
+    for (int k = 0; k < lanes; ++k) {
+      kept[k] = chunks > 0 ? detail::convert<state>(first[k]) : with.identity;
+    }
+    for (index_t i = 1; i < chunks; ++i) {
+      prefetch(address_of(first + i * lanes) + page, lanes * index_t{sizeof(T)});
+      detail::merge_each(kept, with.merge, first + i * lanes, lanes);
+    }
+    for (int k = 0; k < lanes; ++k) {
+      totals[k] = kept[k];
+    }
+  }
+};
+
 template <class Root, class Each = each_reduction<Root>>
 struct host_folds;
 
@@ -50,7 +105,8 @@ template <class Root, int... N>
 struct host_folds<Root, std::integer_sequence<int, N...>> {
   explicit host_folds(const reducing& work)
       : reducers{{merge_states<reduction_t<N, Root>>, finish_states<reduction_t<N, Root>>,
-                  &reduction_at<N>(root(work.evaluate.evaluator)).node.function.identity}...},
+                  &reduction_at<N>(root(work.evaluate.evaluator)).node.function.identity,
+                  array_folder<reduction_t<N, Root>>::function()}...},
         folder(work, reducers, evaluate_sources) {}
 
   static const Root& root(const void* evaluator) { return *static_cast<const Root*>(evaluator); }
@@ -60,22 +116,29 @@ struct host_folds<Root, std::integer_sequence<int, N...>> {
   }
 
   template <class Node, class Tile>
-  static void store_states(const located<Node>& part, Tile& tile) {
+  [[gnu::always_inline]] static void store_states(const located<Node>& part, Tile& tile) {
     tile.seek(part.entry + 1);
-    if (tile.peek().use == role::written) {
+    if (const role use = tile.peek().use; use == role::written || use == role::updated) {
       const int target = tile.take();
-      tile.store(target, tile.template compute<typename Node::state>(part.node.child().load(tile)));
+      using state = typename Node::state;
+      const auto values = part.node.child().load(tile);
+      if (use == role::written) {
+        tile.template assign<state>(target, values);
+      } else {
+        tile.template merge<state>(target, part.node.function.merge, values);
+      }
     }
   }
 
   // Writes the states of the reductions that take part, and the outputs that go with them.
   static void evaluate_sources(const void* evaluator, const operand* table, std::byte* const* rows,
                                int count) {
-    detail::for_each_chunk<Root>(table, rows, count, [&](auto& tile) {
-      (store_states(reduction_at<N>(root(evaluator)), tile), ...);
-      tile.seek(1);
-      root(evaluator).template write<compiled_for::those_without_reductions>(tile);
-    });
+    detail::for_each_chunk<Root>(
+        table, rows, count, [&](auto& tile) __attribute__((always_inline)) {
+          (store_states(reduction_at<N>(root(evaluator)), tile), ...);
+          tile.seek(1);
+          root(evaluator).template write<compiled_for::those_without_reductions>(tile);
+        });
   }
 
   host_reducer reducers[sizeof...(N)];

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <lazuli/backend/host/backend.hpp>
-#include <lazuli/backend/host/boxes.hpp>
+#include <lazuli/backend/host/box.hpp>
 #include <lazuli/plan/reduction.hpp>
 
 #include <cstddef>
@@ -13,11 +13,17 @@
 
 namespace lazuli::detail {
 
+// Up to this many values are merged one after another, as in NumPy's pairwise sum.
+inline constexpr index_t max_layers = 16;
+
 // All that is compiled for a reduction, apart from the loop over its source.
 struct host_reducer {
   void (*merge)(const void* evaluator, std::byte* into, const std::byte* from, index_t count);
   row_loop finish;
   const void* identity;
+  // Null unless the source is a plain array. It reduces neighbours where they lie, to one state.
+  void (*fold_array)(const void* evaluator, std::byte* total, const std::byte* first,
+                     index_t count);
 };
 
 // NOLINTBEGIN(misc-no-recursion): cuts halve a box, and reductions nest only as the tree does
@@ -37,12 +43,12 @@ public:
   // Computes the reductions whose results are marked as written.
   void run(const fold_nest& nest, int threads) const {
     const index_t length = larger(nest.length(), 1);
-    const boxes groups(nest, nest.reduced, nest.rank,
-                       nest.rows_are_tight() ? area / length : larger(area / length, columns));
-    const bool many = groups.count() >= pieces;
-    run_on_threads(groups.count(), many ? threads : 1, [&](index_t first, index_t last) {
+    const pieces groups(nest, nest.reduced, nest.rank,
+                        nest.rows_are_tight() ? area / length : larger(area / length, columns));
+    const bool many = groups.count() >= enough_pieces;
+    run_on_threads(groups.count(), many ? threads : 1, [&, this](index_t first, index_t last) {
       for (; first < last; ++first) {
-        const box rows = groups[first];
+        const box rows(nest, groups, first);
         finish(rows, many || rows.size() <= area ? fold(rows) : fold_in_pieces(rows, threads));
       }
     });
@@ -77,7 +83,7 @@ private:
   // Enough of each row in memory for the prefetcher.
   static constexpr index_t columns = 512;
   // Enough parts to occupy the threads of a large machine.
-  static constexpr index_t pieces = 64;
+  static constexpr index_t enough_pieces = 64;
   // Shorter rows are transposed, so that merging them is still a long loop.
   static constexpr index_t min_row = 64;
 
@@ -103,12 +109,12 @@ private:
   }
 
   [[nodiscard]] states fold_in_pieces(const box& rows, int threads) const {
-    const boxes parts(rows, 0, rows.reduced,
-                      larger(rows.length() / pieces, elements_per_thread / rows.rows()));
+    const pieces parts(rows, 0, rows.reduced,
+                       larger(rows.length() / enough_pieces, elements_per_thread / rows.rows()));
     std::vector<states> all(static_cast<std::size_t>(parts.count()));
-    run_on_threads(parts.count(), threads, [&](index_t first, index_t last) {
+    run_on_threads(parts.count(), threads, [&, this](index_t first, index_t last) {
       for (; first < last; ++first) {
-        all[static_cast<std::size_t>(first)] = fold(parts[first]);
+        all[static_cast<std::size_t>(first)] = fold(box(rows, parts, first));
       }
     });
     for (std::size_t gap = 1; gap < all.size(); gap *= 2) {
@@ -119,16 +125,37 @@ private:
     return all.front();
   }
 
-  [[nodiscard]] states fold(const box& rows) const {
-    if (rows.size() <= area || rows.length() == 1) {
-      return fold_small(rows);
-    }
+  // The outermost axis along the rows that can be cut.
+  static int axis_to_cut(const box& rows) {
     int axis = rows.reduced - 1;
     while (rows.extents[axis] == 1) {
       --axis;
     }
+    return axis;
+  }
+
+  // A part of an extent, in whole cache lines if it is long.
+  static index_t part_of(index_t extent, index_t parts) {
+    const index_t part = divide_up(extent, parts);
+    return part < 2 * min_row ? part : divide_up(part, min_row) * min_row;
+  }
+
+  [[nodiscard]] states fold(const box& rows) const {
+    if (states totals = fold_plain_rows(rows); !totals.empty()) {
+      return totals;
+    }
+    if (rows.size() <= area || rows.length() == 1) {
+      return fold_small(rows, 0, rows.extents[0]);
+    }
+    const int axis = axis_to_cut(rows);
     const index_t extent = rows.extents[axis];
-    const index_t cut = extent < 4 * min_row ? extent / 2 : extent / 2 / min_row * min_row;
+    if (const index_t layers = divide_up(rows.size(), area);
+        layers <= smaller(max_layers, extent) && !has_serial(rows)) {
+      box layer(rows);
+      layer.narrow(axis, 0, part_of(extent, layers));
+      return fold_small(layer, axis, extent);
+    }
+    const index_t cut = part_of(extent, 2);
     box front(rows);
     box back(rows);
     front.narrow(axis, 0, cut);
@@ -138,13 +165,36 @@ private:
     return totals;
   }
 
-  [[nodiscard]] states fold_small(const box& rows) const {
+  // Gives nothing unless all that there is to do is to reduce long, contiguous rows of an array.
+  [[nodiscard]] states fold_plain_rows(const box& rows) const {
+    const reduction& only = *work_.reductions.first;
+    if (work_.table.size() != 2 + only.nest.operands.size() || reducers_->fold_array == nullptr ||
+        rows.reduced != 1 || rows.length() < min_row) {
+      return {};
+    }
+    const operand& array = seen(rows, *only.sources().first);
+    if (array.strides[0] != 1) {
+      return {};
+    }
+    const index_t size = only.states().size;
+    states totals{allocate<host>(static_cast<std::size_t>(rows.rows() * size), no_device)};
+    for (index_t row = 0; row < rows.rows(); ++row) {
+      reducers_->fold_array(only.evaluator, data(totals[0]) + row * size,
+                            array.data + offset_in(rows, array, 1, rows.rank, row) * array.size,
+                            rows.length());
+    }
+    return totals;
+  }
+
+  // `rows` is the first layer, and perhaps the only one, of a box with this extent on an axis.
+  [[nodiscard]] states fold_small(const box& rows, int axis, index_t extent) const {
     const index_t length = rows.length();
     const bool by_row = rows.rows_are_tight() && length >= min_row;
     box part(rows);
     states totals;
     operand layout{};
-    for_each_member(rows, [&](const reduction& each, const host_reducer& /*with*/, std::size_t) {
+    for_each_member(rows, [&, this](const reduction& each, const host_reducer& /*with*/,
+                                    std::size_t) {
       operand& target = seen(part, each.states());
       const auto bytes = static_cast<std::size_t>(rows.rows() * larger(length, 1) * target.size);
       target.data = data(totals.emplace_back(allocate<host>(bytes, no_device)));
@@ -156,7 +206,7 @@ private:
     });
     if (length > 0) {
       const states inner = run_serial_reductions(part);
-      part.evaluate(layout, sources_, work_.evaluate.evaluator);
+      evaluate_layers(part, layout, axis, extent);
     }
     for_each_member(rows, [&](const reduction& each, const host_reducer& with, std::size_t i) {
       const index_t size = each.states().size;
@@ -169,6 +219,43 @@ private:
       halve(each, with, first, by_row ? 0 : length, rows.rows());
     });
     return totals;
+  }
+
+  // Takes the first layer, whose states are written. Those of the others are merged into them.
+  void evaluate_layers(box& layer, const operand& layout, int axis, index_t extent) const {
+    const void* evaluator = work_.evaluate.evaluator;
+    const index_t thickness = layer.extents[axis];
+    if (thickness == extent) {
+      layer.evaluate(layout, sources_, evaluator);
+      return;
+    }
+    box later(layer);
+    for (const reduction& each : work_.reductions) {
+      role& use = seen(later, each.states()).use;
+      use = use == role::written ? role::updated : use;
+    }
+    const host_tiles tiles = layer.in_tiles(layout);
+    for (index_t done = thickness; done <= extent; done += thickness) {
+      tiles.run(0, tiles.count(), sources_, evaluator);
+      for (index_t i = 1; i < later.operands.size() && done < extent; ++i) {
+        operand& next = later.operands.first[i];
+        const index_t step = next.use == role::updated ? 0 : thickness * next.strides[axis];
+        next.advance(step);
+        layer.operands.first[i].advance(step);
+        layer.operands.first[i].use = next.use;
+      }
+    }
+    if (later.extents[axis] = extent % thickness; later.extents[axis] > 0) {
+      later.evaluate(layout, sources_, evaluator);
+    }
+  }
+
+  [[nodiscard]] static bool has_serial(const box& rows) {
+    bool any = false;
+    for (const operand& each : rows.operands) {
+      any = any || each.use == role::serial;
+    }
+    return any;
   }
 
   // Merges `length` runs of `width` states into the first.
@@ -205,20 +292,21 @@ private:
   }
 
   void finish(const box& rows, const states& totals) const {
-    for_each_member(rows, [&](const reduction& each, const host_reducer& with, std::size_t i) {
-      operand pair[] = {seen(rows, each.result()), seen(rows, each.states())};
-      pair[1].data = data(totals[i]);
-      pair[1].use = role::read;
-      fill_strides(pair[1], rows, rows.reduced, rows.rank);
-      loop_nest across = rows;
-      across.operands = {pair, pair + 2};
-      for (int axis = 0; axis < rows.reduced; ++axis) {
-        across.extents[axis] = 1;
-      }
-      simplify(across);
-      const host_tiles tiles(across);
-      tiles.run(0, tiles.count(), with.finish, each.evaluator);
-    });
+    for_each_member(rows,
+                    [&, this](const reduction& each, const host_reducer& with, std::size_t i) {
+                      operand pair[] = {seen(rows, each.result()), seen(rows, each.states())};
+                      pair[1].data = data(totals[i]);
+                      pair[1].use = role::read;
+                      fill_strides(pair[1], rows, rows.reduced, rows.rank);
+                      loop_nest across = rows;
+                      across.operands = {pair, pair + 2};
+                      for (int axis = 0; axis < rows.reduced; ++axis) {
+                        across.extents[axis] = 1;
+                      }
+                      simplify(across);
+                      const host_tiles tiles(across);
+                      tiles.run(0, tiles.count(), with.finish, each.evaluator);
+                    });
   }
 
   const reducing& work_;

@@ -1,12 +1,14 @@
 // The one loop that is compiled for each statement on the host. Every operand is contiguous in it.
 #pragma once
 
+#include <lazuli/backend/host/vector_math.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/shape.hpp>
 #include <lazuli/expr/map.hpp>
 #include <lazuli/expr/operand.hpp>
 #include <lazuli/expr/outputs.hpp>
+#include <lazuli/expr/running.hpp>
 #include <lazuli/expr/sharing.hpp>
 
 #include <cstddef>
@@ -29,6 +31,14 @@ struct host_calls {
   }
 };
 
+template <class T, class Op, class Values>
+[[gnu::always_inline]] inline void merge_each(T* __restrict totals, const Op& op,
+                                              const Values& later, int count) {
+  for (int k = 0; k < count; ++k) {
+    ::new (totals + k) T(detail::merged<host_calls>(op, totals[k], detail::convert<T>(later[k])));
+  }
+}
+
 // The host's tile: up to Chunk neighbours in a row, whose values are read only when asked for.
 // Results go through a local array of that length. The compiler then vectorises without having to
 // prove that the destination overlaps no source, which in an update in place it does.
@@ -37,13 +47,16 @@ class host_row : public host_calls {
 public:
   template <class T>
   struct values {
-    alignas(T) std::byte bytes[Chunk * sizeof(T)];
+    // Not bytes: the compiler need not copy those before they are read as T.
+    alignas(max_alignment) uninitialized<T> items[Chunk];
 
-    const T& operator[](int k) const { return reinterpret_cast<const T*>(bytes)[k]; }
+    [[nodiscard]] const T* data() const { return &items[0].value; }
+    [[nodiscard]] T* data() { return &items[0].value; }
+    const T& operator[](int k) const { return items[k].value; }
   };
 
   // `rows` holds the start of each operand in the table.
-  LAZULI_FN host_row(const operand* table, std::byte* const* rows, int first, int count)
+  LAZULI_INLINE host_row(const operand* table, std::byte* const* rows, int first, int count)
       : table_(table), rows_(rows), first_(first), count_(count) {}
 
   [[nodiscard]] const operand& peek() const { return table_[next_]; }
@@ -78,41 +91,63 @@ public:
   static constexpr bool reduces = false;
   static constexpr bool eager = false;
 
-  template <class Values>
-  static Values hold(const Values& pending) {
-    return pending;
+  // A function that has a vector form is computed at once, and any other when it is asked for.
+  template <class Tile, class F, std::size_t... I, class... Arguments>
+  [[nodiscard, gnu::always_inline]] auto
+  hold(const map_values<Tile, F, indexed_pack<std::index_sequence<I...>, Arguments...>>& pending)
+      const {
+    using T = decltype(pending[0]);
+    if constexpr (Chunk > 1 && vector_form<F, T>::value) {
+      values<T> results;
+      vector_form<F, T>::apply(results.data(), count_,
+                               compute<T>(detail::item_at<I>(pending.arguments)).data()...);
+      return results;
+    } else {
+      return pending;
+    }
   }
 
+  // Zeros follow the values of a short chunk.
   template <class T, class Values>
   [[nodiscard, gnu::always_inline]] values<T> compute(const Values& pending) const {
     values<T> results;
-    if (count_ == Chunk) { // a loop of known length vectorises better
-      fill(results, pending, Chunk);
-    } else {
-      fill(results, pending, count_);
+    if (count_ < Chunk) {
+      std::memset(static_cast<void*>(results.items), 0, sizeof(results.items));
+    }
+    for (int k = 0; k < count_; ++k) {
+      ::new (static_cast<void*>(&results.items[k].value)) T(detail::convert<T>(pending[k]));
     }
     return results;
   }
 
   template <class T>
   [[gnu::always_inline]] void store(int target, const values<T>& results) const {
-    void* out = reinterpret_cast<T*>(rows_[target]) + first_;
-    if (count_ == Chunk) {
-      std::memcpy(out, results.bytes, sizeof(results));
-    } else {
-      std::memcpy(out, results.bytes, static_cast<std::size_t>(count_) * sizeof(T));
+    std::memcpy(static_cast<void*>(reinterpret_cast<T*>(rows_[target]) + first_), results.items,
+                static_cast<std::size_t>(count_) * sizeof(T));
+  }
+
+  // The planner has seen to it that no position writes what another reads. Only g++ can be told
+  // that without being made to vectorise, and others have to go through a local array.
+  template <class T, class Values>
+  [[gnu::always_inline]] void assign(int target, const Values& pending) const {
+#if defined(__GNUC__) && !defined(__clang__)
+    T* out = reinterpret_cast<T*>(rows_[target]) + first_;
+#pragma GCC ivdep
+    for (int k = 0; k < count_; ++k) {
+      ::new (static_cast<void*>(out + k)) T(detail::convert<T>(pending[k]));
     }
+#else
+    store(target, compute<T>(pending));
+#endif
+  }
+
+  // Merges values into those that an operand holds.
+  template <class T, class Op, class Values>
+  [[gnu::always_inline]] void merge(int target, const Op& op, const Values& later) const {
+    detail::merge_each(reinterpret_cast<T*>(rows_[target]) + first_, op, later, count_);
   }
 
 private:
-  template <class T, class Values>
-  [[gnu::always_inline]] static void fill(values<T>& results, const Values& pending, int count) {
-    T* out = reinterpret_cast<T*>(results.bytes);
-    for (int k = 0; k < count; ++k) {
-      ::new (static_cast<void*>(out + k)) T(detail::convert<T>(pending[k]));
-    }
-  }
-
   const operand* table_;
   std::byte* const* rows_;
   int next_ = 1;
@@ -123,14 +158,21 @@ private:
 using row_loop = void (*)(const void* evaluator, const operand* table, std::byte* const* rows,
                           int count);
 
-// Calls `body` with a tile for each chunk of a row.
+// Calls `body` with a tile for each chunk of a row. Once that is inlined, the loops for whole
+// chunks have a known length, and so vectorise well.
 template <class Evaluator, class Body>
-void for_each_chunk(const operand* table, std::byte* const* rows, int count, const Body& body) {
+[[gnu::always_inline]] inline void for_each_chunk(const operand* table, std::byte* const* rows,
+                                                  int count, const Body& body) {
   constexpr int chunk = Evaluator::facts.sizes.widest <= 16 ? 32 : 1;
-  for (int done = 0; done < count; done += chunk) {
-    tile_for<host_row<chunk>, Evaluator> tile(table, rows, done,
-                                              static_cast<int>(smaller(chunk, count - done)));
-    body(tile);
+  using tile = tile_for<host_row<chunk>, Evaluator>;
+  int done = 0;
+  for (; done + chunk <= count; done += chunk) {
+    tile whole(table, rows, done, chunk);
+    body(whole);
+  }
+  if (chunk > 1 && done < count) {
+    tile rest(table, rows, done, count % chunk);
+    body(rest);
   }
 }
 
@@ -138,30 +180,14 @@ void for_each_chunk(const operand* table, std::byte* const* rows, int count, con
 template <class T, class Evaluator>
 void evaluate_row(const void* evaluator, const operand* table, std::byte* const* rows, int count) {
   const auto& root = *static_cast<const Evaluator*>(evaluator);
-  if constexpr (std::is_void_v<T>) {
-    detail::for_each_chunk<Evaluator>(
-        table, rows, count, [&](auto& tile) { root.template write<compiled_for::all>(tile); });
-  } else if constexpr (has_repeats<Evaluator>) {
-    detail::for_each_chunk<Evaluator>(table, rows, count, [&](auto& tile) {
-      tile.store(0, tile.template compute<T>(root.load(tile)));
-    });
-  } else { // nothing is kept from a chunk, so one tile serves the whole row
-    constexpr int chunk = sizeof(T) <= 16 ? 16 : 1;
-    host_row<chunk> tile(table, rows, 0, count);
-    const auto values = root.load(tile);
-    T* out = reinterpret_cast<T*>(rows[0]);
-    int done = 0;
-    for (; done + chunk <= count; done += chunk) {
-      alignas(T) std::byte results[chunk * sizeof(T)];
-      for (int k = 0; k < chunk; ++k) {
-        ::new (results + k * sizeof(T)) T(detail::convert<T>(values[done + k]));
-      }
-      std::memcpy(static_cast<void*>(out + done), results, sizeof(results));
-    }
-    for (; done < count; ++done) {
-      ::new (out + done) T(detail::convert<T>(values[done]));
-    }
-  }
+  detail::for_each_chunk<Evaluator>(table, rows, count,
+                                    [&](auto& tile) __attribute__((always_inline)) {
+                                      if constexpr (std::is_void_v<T>) {
+                                        root.template write<compiled_for::all>(tile);
+                                      } else {
+                                        tile.template assign<T>(0, root.load(tile));
+                                      }
+                                    });
 }
 
 } // namespace lazuli::detail

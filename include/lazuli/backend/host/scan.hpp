@@ -10,16 +10,6 @@
 
 namespace lazuli::detail {
 
-// The offset of a position that is counted through axes [first, last).
-inline index_t offset_in(const loop_nest& nest, const operand& of, int first, int last,
-                         index_t position) {
-  index_t offset = 0;
-  for (; first < last; position /= nest.extents[first++]) {
-    offset += position % nest.extents[first] * of.strides[first];
-  }
-  return offset;
-}
-
 // A row that is being scanned.
 template <class Scanner>
 class row_scan {

@@ -21,16 +21,16 @@ public:
     if (nest.length() > max_elements / fewest) {
       return false;
     }
-    const boxes slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
+    const pieces slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
     const int threads = threads_for(nest.size());
     if (work_.where.report != nullptr) {
       note_kernel(*work_.where.report, host_method(threads),
                   "every reduction takes the same rows, and a few rows stay in the cache", nest);
       return true;
     }
-    run_on_threads(slabs.count(), threads, [&](index_t first, index_t last) {
+    run_on_threads(slabs.count(), threads, [&, this](index_t first, index_t last) {
       for (; first < last; ++first) {
-        run_slab(slabs[first]);
+        run_slab(box(nest, slabs, first));
       }
     });
     return true;

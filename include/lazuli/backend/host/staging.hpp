@@ -16,29 +16,91 @@ struct strided_tile {
   index_t down;
 };
 
+// It takes a number, since the address may lie outside any array.
+[[gnu::always_inline]] inline void prefetch(index_t address, index_t bytes) {
+  for (index_t offset = 0; offset < bytes; offset += index_t{max_alignment}) {
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(address + offset)); // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
 // A size of 0 stands for `size`; any other lets the compiler turn each memcpy into a move.
 template <std::size_t Size>
-void copy_sized_tile(strided_tile to, strided_tile from, index_t width, index_t height,
-                     index_t size) {
+[[gnu::always_inline]] inline void copy_each(strided_tile to, strided_tile from, index_t width,
+                                             index_t height, index_t size) {
   for (index_t y = 0; y < height; ++y) {
+    std::byte* __restrict out = to.data + y * to.down;
+    const std::byte* __restrict in = from.data + y * from.down;
     for (index_t x = 0; x < width; ++x) {
-      std::memcpy(to.data + y * to.down + x * to.along, from.data + y * from.down + x * from.along,
+      std::memcpy(out + x * to.along, in + x * from.along,
                   Size == 0 ? static_cast<std::size_t>(size) : Size);
     }
   }
 }
 
+// Takes columns that are contiguous to rows that are, in squares that the compiler can keep in
+// vector registers. The processor cannot foresee these reads, so they are announced.
+template <class Word>
+void transpose_tile(strided_tile to, strided_tile from, index_t width, index_t height) {
+  constexpr index_t size = sizeof(Word);
+  constexpr index_t side = 4;
+  constexpr index_t columns_ahead = 32;
+  const auto place = [](strided_tile of, index_t x, index_t y) -> strided_tile {
+    return {of.data + x * of.along + y * of.down, of.along, of.down};
+  };
+  to.along = from.down = size;
+  index_t x = 0;
+  for (; x + side <= width; x += side) {
+    for (index_t i = 0; i < side; ++i) {
+      prefetch(address_of(from.data) + (x + i + columns_ahead) * from.along, height * size);
+    }
+    index_t y = 0;
+    for (; y + side <= height; y += side) {
+      Word columns[side][side];
+      for (index_t i = 0; i < side; ++i) {
+        std::memcpy(columns[i], place(from, x + i, y).data, sizeof(columns[i]));
+      }
+      for (index_t i = 0; i < side; ++i) {
+        const Word row[] = {columns[0][i], columns[1][i], columns[2][i], columns[3][i]};
+        std::memcpy(place(to, x, y + i).data, row, sizeof(row));
+      }
+    }
+    copy_each<size>(place(to, x, y), place(from, x, y), side, height - y, size);
+  }
+  copy_each<size>(place(to, x, 0), place(from, x, 0), width - x, height, size);
+}
+
+// Strides that the compiler knows let it use vectors.
+template <class Word>
+void copy_words(strided_tile to, strided_tile from, index_t width, index_t height) {
+  constexpr index_t size = sizeof(Word);
+  const auto with_step = [&](index_t step) __attribute__((always_inline)) {
+    copy_each<size>({to.data, size, to.down}, {from.data, step * size, from.down}, width, height,
+                    size);
+  };
+  const bool packs = to.along == size;
+  if (packs && from.along == 0) {
+    with_step(0);
+  } else if (packs && from.along == -size) {
+    with_step(-1);
+  } else if (packs && from.along == 2 * size) {
+    with_step(2);
+  } else if (packs && from.down == size && height >= 4) {
+    transpose_tile<Word>(to, from, width, height);
+  } else {
+    copy_each<size>(to, from, width, height, size);
+  }
+}
+
 LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t width, index_t height,
                                   index_t size) {
-  auto* copy = copy_sized_tile<0>;
   switch (size) {
-  case 1: copy = copy_sized_tile<1>; break;
-  case 2: copy = copy_sized_tile<2>; break;
-  case 4: copy = copy_sized_tile<4>; break;
-  case 8: copy = copy_sized_tile<8>; break;
-  default: break;
+  case 1: copy_words<std::uint8_t>(to, from, width, height); break;
+  case 2: copy_words<std::uint16_t>(to, from, width, height); break;
+  case 4: copy_words<std::uint32_t>(to, from, width, height); break;
+  case 8: copy_words<std::uint64_t>(to, from, width, height); break;
+  default: copy_each<0>(to, from, width, height, size); break;
   }
-  copy(to, from, width, height, size);
 }
 
 inline strided_tile tile_of(const operand& of, index_t offset, int along = 0) {

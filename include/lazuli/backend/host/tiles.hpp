@@ -29,12 +29,18 @@ public:
       bytes_each += is_staged(each) ? staged_size(each) : 0;
       padding += is_staged(each) ? index_t{max_alignment} : 0;
     }
-    const index_t area = bytes_each == 0
-                             ? max_area
-                             : larger(smaller(max_area, (stack_bytes - padding) / bytes_each), 1);
-    const index_t rows_wanted = transposed_ ? smaller(nest.extents[1], transposed_rows) : 1;
+    const index_t area =
+        bytes_each == 0 ? max_area : larger(smaller(max_area, stack_bytes / bytes_each), 1);
+    const index_t rows_wanted =
+        transposed_
+            ? smaller(nest.extents[1],
+                      larger(transposed_rows, index_t{max_alignment} / nest.destination().size))
+            : 1;
     width_ = smaller(nest.extents[0], larger(area / rows_wanted, 1));
+    width_ -= width_ < nest.extents[0] && width_ > whole_chunks ? width_ % whole_chunks : 0;
     height_ = smaller(nest.extents[1], area / width_);
+    height_ -=
+        height_ < nest.extents[1] && height_ > transposed_rows ? height_ % transposed_rows : 0;
     staging_bytes_ = width_ * height_ * bytes_each + padding;
     for (int axis = 0; axis < max_rank; ++axis) {
       counts_[axis] = divide_up(nest.extents[axis], span_along(axis));
@@ -71,12 +77,14 @@ public:
 private:
   // Half of a common first-level cache.
   static constexpr index_t stack_bytes = 16384;
-  // In lines: room for 128 operands.
-  static constexpr std::size_t table_room = 16;
+  // In lines: room for the pointers to 128 operands, and to align each of 16.
+  static constexpr std::size_t table_room = 32;
   // Enough elements to hide the cost of finding a tile.
   static constexpr index_t max_area = 4096;
   // Enough to use whole cache lines of a transposed operand.
-  static constexpr index_t transposed_rows = 32;
+  static constexpr index_t transposed_rows = 16;
+  // A row that is cut leaves the loop over it no rest.
+  static constexpr index_t whole_chunks = 32;
   // Shorter rows are joined into one, or the loop over them would never reach its vector part.
   static constexpr index_t min_row = 16;
 
@@ -137,7 +145,7 @@ private:
     std::byte** row = rows;
     for (const operand& each : nest_.operands) {
       const strided_tile place = place_of(each, tile, unused);
-      if (each.use == role::read && is_staged(each)) {
+      if (each.use != role::written && is_staged(each)) {
         gather(place, each, offset_of(each, tile), tile.width, tile.height);
       }
       *row++ = place.data;
@@ -158,7 +166,7 @@ private:
     unused = staging;
     for (const operand& each : nest_.operands) {
       const strided_tile place = place_of(each, tile, unused);
-      if (each.use == role::written && is_staged(each)) {
+      if (each.use != role::read && is_staged(each)) {
         copy_tile(tile_of(each, offset_of(each, tile)), place, tile.width, tile.height, each.size);
       }
     }

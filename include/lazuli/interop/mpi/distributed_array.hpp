@@ -122,7 +122,7 @@ public:
       mpi::receive(local(), root, comm(), detail::block_tag);
       return;
     }
-    for_other_ranks([&](int rank) {
+    for_other_ranks([&, this](int rank) {
       mpi::send(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
     });
     lazuli::copy(local(), detail::part_of(whole, block()));
@@ -137,7 +137,7 @@ public:
       return {};
     }
     array<T, Rank, To> whole(shape());
-    for_other_ranks([&](int rank) {
+    for_other_ranks([&, this](int rank) {
       mpi::receive(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
     });
     lazuli::copy(detail::part_of(whole, block()), local());

@@ -95,8 +95,7 @@ private:
     std::optional<device_scope> scope;
     if constexpr (std::same_as<Space, device>) {
       scope.emplace(elements_.device());
-      staged_ = !peers_.empty() && !mpi::takes_device_pointers();
-      if (staged_) {
+      if (!peers_.empty() && !mpi::takes_device_pointers()) {
         pinned_ = host_array<T>(room, pinned);
       } else if (!peers_.empty()) { // MPI shares it by IPC
         buffer_ = device_array<T>(room, shareable);
@@ -109,9 +108,11 @@ private:
     targets_ = lazuli::copy(targets);
   }
 
+  [[nodiscard]] bool is_staged() const { return pinned_.size() > 0; }
+
   LAZULI_PER_COMPILER void pack() {
     buffer_(slice(packed_)) = lazuli::take(elements_, sources_, 0);
-    if (staged_) {
+    if (is_staged()) {
       lazuli::copy(pinned_(slice(sent_)), buffer_(slice(sent_)));
     }
   }
@@ -122,7 +123,7 @@ private:
       inside::of(mail).storage->use_on_host(intent::write);
       return inside::of(mail).data();
     };
-    T* outgoing = staged_ ? wait_for(pinned_) : wait_for(buffer_);
+    T* outgoing = is_staged() ? wait_for(pinned_) : wait_for(buffer_);
     T* incoming = outgoing + packed_;
     std::vector<MPI_Request> started;
     started.reserve(2 * peers_.size());
@@ -144,7 +145,7 @@ private:
   }
 
   LAZULI_PER_COMPILER void unpack() {
-    if (staged_) {
+    if (is_staged()) {
       lazuli::copy_async(buffer_(slice(packed_, _)), pinned_(slice(packed_, _)));
     }
     lazuli::put(elements_, targets_, buffer_(slice(sent_, _)), 0);
@@ -157,8 +158,7 @@ private:
   array<index_t, 1, Space> sources_;
   array<index_t, 1, Space> targets_;
   array<T, 1, Space> buffer_;
-  host_array<T> pinned_; // the buffer's twin, if MPI cannot take that
-  bool staged_ = false;
+  host_array<T> pinned_;        // the buffer's twin, if MPI cannot take that
   std::weak_ptr<char> pending_; // lives as long as a request's messages
 };
 

@@ -22,7 +22,32 @@ LAZULI_INLINE std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
 #endif
 }
 
-// Exact for dividends and divisors below 2^63 (Granlund and Montgomery, 1994).
+// Exact for dividends and divisors below 2^31 (Granlund and Montgomery, 1994).
+class divisor {
+public:
+  divisor() = default;
+
+  explicit divisor(std::uint32_t value)
+      : value_(value), shift_(static_cast<std::uint32_t>(std::bit_width(value - 1))),
+        magic_(static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - value) << 32) / value) +
+               1) {}
+
+  // Divides n in place and returns the remainder.
+  LAZULI_INLINE std::uint32_t take_from(std::uint32_t& n) const {
+    const auto high = static_cast<std::uint32_t>((std::uint64_t{n} * magic_) >> 32);
+    const std::uint32_t quotient = (high + n) >> shift_;
+    const std::uint32_t remainder = n - quotient * value_;
+    n = quotient;
+    return remainder;
+  }
+
+private:
+  std::uint32_t value_ = 1;
+  std::uint32_t shift_ = 0;
+  std::uint32_t magic_ = 1;
+};
+
+// The same below 2^63.
 class wide_divisor {
 public:
   wide_divisor() = default;

@@ -1,0 +1,140 @@
+"""The Python libraries that Lazuli is timed beside, behind one small interface."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Array = Any
+Function = Callable[..., Any]
+
+
+class Peer:
+    """`xp` has NumPy's functions; the methods are those whose spellings differ."""
+
+    module: str
+    xp: Any = None
+    erf: Function
+
+    def compiled(self, function: Function) -> Function:
+        return function
+
+    def wait(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def arange(self, count: int) -> Array:
+        return self.xp.arange(count, dtype=self.xp.int64)
+
+    def uniform(self, count: int, seed: Array) -> tuple[Array, Array]:
+        raise NotImplementedError
+
+    def astype(self, values: Array, name: str) -> Array:
+        return values.astype(name)
+
+    def permute(self, values: Array, axes: tuple[int, ...]) -> Array:
+        return values.transpose(axes)
+
+    def pad(self, matrix: Array) -> Array:
+        return self.xp.pad(matrix, 1)
+
+    def to_numpy(self, values: Array) -> Array:
+        return np.asarray(values)
+
+    def in_c_order(self, values: Array) -> Array:
+        return self.xp.ascontiguousarray(values)
+
+    def captured(self, work: Function) -> Function | None:
+        """A function that replays the work as a CUDA graph, if the library has a way."""
+        return None
+
+
+class TorchCompile(Peer):
+    module = "torch"
+
+    def __init__(self) -> None:
+        self.xp = importlib.import_module("torch")
+        self.erf = self.xp.erf
+        self.device = "cuda"
+
+    def compiled(self, function: Function) -> Function:
+        self.xp.compiler.reset()
+        fast: Function = self.xp.compile(function, dynamic=False, fullgraph=True)
+        return fast
+
+    def wait(self, result: Any) -> None:
+        self.xp.cuda.synchronize()
+
+    def arange(self, count: int) -> Array:
+        return self.xp.arange(count, device=self.device)
+
+    def uniform(self, count: int, seed: Array) -> tuple[Array, Array]:
+        return self.xp.rand(count, device=self.device), self.xp.rand(count, device=self.device)
+
+    def astype(self, values: Array, name: str) -> Array:
+        return values.to(getattr(self.xp, name))
+
+    def permute(self, values: Array, axes: tuple[int, ...]) -> Array:
+        return values.permute(axes)
+
+    def pad(self, matrix: Array) -> Array:
+        return self.xp.nn.functional.pad(matrix, (1, 1, 1, 1))
+
+    def to_numpy(self, values: Array) -> Array:
+        return values.cpu().numpy()
+
+    def in_c_order(self, values: Array) -> Array:
+        return values.contiguous()
+
+    def captured(self, work: Function) -> Function | None:
+        graph = self.xp.cuda.CUDAGraph()
+        with self.xp.cuda.graph(graph):
+            work()
+        return lambda: graph.replay()
+
+
+class Jax(Peer):
+    module = "jax"
+
+    def __init__(self) -> None:
+        self.jax = importlib.import_module("jax")
+        self.jax.config.update("jax_enable_x64", True)
+        self.xp = self.jax.numpy
+        self.erf = self.jax.lax.erf
+
+    def compiled(self, function: Function) -> Function:
+        fast: Function = self.jax.jit(function)
+        return fast
+
+    def wait(self, result: Any) -> None:
+        self.jax.block_until_ready(result)
+
+    def uniform(self, count: int, seed: Array) -> tuple[Array, Array]:
+        random = self.jax.random
+        first, second = random.split(random.key(seed[0]))
+        return random.uniform(first, (count,), "float32"), random.uniform(
+            second, (count,), "float32"
+        )
+
+    def in_c_order(self, values: Array) -> Array:
+        return values  # as every result is
+
+
+class CuPy(Peer):
+    module = "cupy"
+
+    def __init__(self) -> None:
+        self.xp = importlib.import_module("cupy")
+        self.erf = importlib.import_module("cupyx.scipy.special").erf
+
+    def wait(self, result: Any) -> None:
+        self.xp.cuda.Device().synchronize()
+
+    def uniform(self, count: int, seed: Array) -> tuple[Array, Array]:
+        return self.xp.random.random(count, "float32"), self.xp.random.random(count, "float32")
+
+    def to_numpy(self, values: Array) -> Array:
+        return values.get()
+
+
+PEERS: dict[str, type[Peer]] = {"torch.compile": TorchCompile, "JAX": Jax, "CuPy": CuPy}

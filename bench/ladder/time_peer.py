@@ -1,0 +1,71 @@
+"""time_peer.py PEER FOLDER ROW...: times one peer, and checks it against the samples in the folder.
+
+It prints a line of JSON for each row. In a process of its own, a peer has all of the GPU's memory.
+"""
+
+import json
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from peers import PEERS, Array, Function, Peer
+from rows import STEPS, Noise, Row, applications, statements
+
+
+def microseconds(peer: Peer, call: Function) -> float:
+    """Wall time over 10 back-to-back calls, median of 5, after one such batch to warm up."""
+    times = []
+    for _ in range(6):
+        start = time.perf_counter()
+        for _ in range(10):
+            result = call()
+        peer.wait(result)
+        times.append((time.perf_counter() - start) / 10 * 1e6)
+    return statistics.median(times[1:])
+
+
+def agrees(peer: Peer, result: Any, sample: Array, tolerance: float) -> bool:
+    parts = result if isinstance(result, tuple) else (result,)
+    flat = peer.xp.concatenate([part.reshape(-1) for part in parts])
+    own = peer.to_numpy(flat[:: len(flat) // 4099 | 1]).astype(float)
+    limit = tolerance * np.abs(sample).max().astype(float)
+    return own.shape == sample.shape and bool(np.all(np.abs(own - sample) <= limit))
+
+
+def measure(peer: Peer, row: Row, sample: Array) -> dict[str, Any]:
+    operands = row.operands(Noise(peer))
+    statement = peer.compiled(row.statement)
+    if row.result is None:
+        right = agrees(peer, statement(*operands), sample, row.tolerance)
+        return {"us": microseconds(peer, lambda: statement(*operands)), "agrees": right}
+
+    def steps() -> tuple[Array, ...]:
+        state = operands
+        for _ in range(STEPS):
+            state = statement(*state)
+        return state
+
+    right = agrees(peer, row.result(*steps()), sample, row.tolerance)
+    figures = {"us": microseconds(peer, steps) / STEPS, "agrees": right}
+    if (replay := peer.captured(steps)) is not None:
+        figures["graph_us"] = microseconds(peer, replay) / STEPS
+    return figures
+
+
+def main() -> None:
+    name, folder, *wanted = sys.argv[1:]
+    peer = PEERS[name]()
+    rows = statements(peer) | applications(peer)
+    for row in wanted:
+        try:
+            figures = measure(peer, rows[row], np.load(Path(folder, f"{row}.npy")))
+        except Exception as failure:  # the other rows are still worth having
+            figures = {"error": f"{type(failure).__name__}: {failure}"[:500]}
+        print(json.dumps({"row": row} | figures), flush=True)
+
+
+if __name__ == "__main__":
+    main()
