@@ -15,17 +15,18 @@ MARKS = {
     "Thrust": ("v", "#009e73"),
     "By hand": ("s", "#000000"),
     "torch.compile": ("o", "#d55e00"),
+    "torch.compile in a graph": ("+", "#d55e00"),
     "JAX": ("D", "#cc79a7"),
     "CuPy": ("^", "#e69f00"),
 }
 
 
-def best_of(figures: dict[str, Any]) -> float:
-    return float(min(figures["us"], figures.get("graph_us", figures["us"])))
-
-
 def others_in(ways: dict[str, dict[str, Any]]) -> dict[str, float]:
-    return {way: best_of(ways[way]) for way in MARKS if ways.get(way, {}).get("agrees")}
+    right = {way: ways[way] for way in MARKS if ways.get(way, {}).get("agrees")}
+    in_graphs = {
+        f"{way} in a graph": own["graph_us"] for way, own in right.items() if "graph_us" in own
+    }
+    return {way: own["us"] for way, own in right.items()} | in_graphs
 
 
 def number(us: float) -> str:
@@ -69,7 +70,8 @@ def draw_chart(results: Results, path: Path) -> None:
             axes.plot(*zip(*points, strict=True), marker, color=colour, label=way, fillstyle="none")
     axes.set_yscale("log", base=2)
     axes.set_yticks(
-        [0.5, 1, 2, 4, 8, top], ["0.5", "1", "2", "4", "8", f"\N{GREATER-THAN OR EQUAL TO} {top}"]
+        [0.25, 0.5, 1, 2, 4, 8, top],
+        ["0.25", "0.5", "1", "2", "4", "8", f"\N{GREATER-THAN OR EQUAL TO} {top}"],
     )
     axes.set_ylabel("Time over Lazuli's (higher is slower)")
     axes.set_xticks(range(len(results)), list(results), rotation=45, ha="right")

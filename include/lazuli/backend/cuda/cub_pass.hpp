@@ -108,7 +108,8 @@ public:
     const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
     if constexpr (only_draws(each_reduction<root>{})) {
-      constexpr int runs = 4;
+      // More runs spread the cost of an item, if the expression leaves registers for them.
+      constexpr int runs = root::facts.reductions == 1 && root::facts.cost <= 6 * costly ? 8 : 4;
       const auto count_in = [&]<class Counter>(Counter /*type*/) {
         using counting = counting_tile<typename frame::entry, Lanes, runs, Counter>;
         reduce_all(detail::reading<item>(read_counting<counting>{with, nest.size()}),

@@ -99,6 +99,7 @@ public:
     using T = decltype(pending[0]);
     if constexpr (Chunk > 1 && vector_form<F, T>::value) {
       values<T> results;
+      clear_if_short(results);
       vector_form<F, T>::apply(results.data(), count_,
                                compute<T>(detail::item_at<I>(pending.arguments)).data()...);
       return results;
@@ -107,13 +108,10 @@ public:
     }
   }
 
-  // Zeros follow the values of a short chunk.
   template <class T, class Values>
   [[nodiscard, gnu::always_inline]] values<T> compute(const Values& pending) const {
     values<T> results;
-    if (count_ < Chunk) {
-      std::memset(static_cast<void*>(results.items), 0, sizeof(results.items));
-    }
+    clear_if_short(results);
     for (int k = 0; k < count_; ++k) {
       ::new (static_cast<void*>(&results.items[k].value)) T(detail::convert<T>(pending[k]));
     }
@@ -148,6 +146,14 @@ public:
   }
 
 private:
+  // A chunk is copied whole, and a vector function reads beyond its last value.
+  template <class T>
+  [[gnu::always_inline]] void clear_if_short(values<T>& room) const {
+    if (count_ < Chunk) {
+      std::memset(static_cast<void*>(room.items), 0, sizeof(room.items));
+    }
+  }
+
   const operand* table_;
   std::byte* const* rows_;
   int next_ = 1;
