@@ -171,3 +171,19 @@ LAZULI_TEST("a count over random numbers is the same before, across and beyond 2
           std::count_if(values.begin(), values.end(), [](float x) { return x < 0.25; }));
   }
 }
+
+LAZULI_TEST("a function of two draws tells the same numbers from others") {
+  const auto u = lz::random::uniform<float>(lz::random::key{1}, 1000);
+  const auto v = lz::random::uniform<float>(lz::random::key{2}, 1000);
+  const auto us = lz::to_vector(lz::eval<Space>(u));
+  const auto vs = lz::to_vector(lz::eval<Space>(v));
+  const auto both = [](const auto& a, const auto& b, const auto& c, const auto& d) {
+    return lz::to_vector(lz::eval<Space>(maximum(a, b) - maximum(c, d)));
+  };
+  const auto apart = both(u, u, v, v);
+  const auto mixed = both(u, v, v, v);
+  for (std::size_t i = 0; i < us.size(); ++i) {
+    REQUIRE(apart[i] == us[i] - vs[i]);
+    REQUIRE(mixed[i] == std::max(us[i], vs[i]) - vs[i]);
+  }
+}

@@ -40,6 +40,14 @@ template <class F>
   requires(F::cost > 0)
 inline constexpr int cost_of<F> = F::cost;
 
+// Whether two arguments may be the same random numbers, as in `u * u`. A kernel that draws is bound
+// by its instructions, and a branch of its own spares that case a copy of every value.
+template <class Tile, class... Arguments>
+inline constexpr bool may_be_one_draw = false;
+template <class Tile, class Both>
+inline constexpr bool may_be_one_draw<Tile, Both, Both> =
+    Tile::eager && Both::facts.draws > 0 && shares<Tile, Both>;
+
 // The next two are specialised on their pack so that a level of the tree costs one level of
 // template instantiation, of which nvcc allows only 200.
 template <class Tile, class F, class Arguments>
@@ -74,6 +82,17 @@ struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...
   LAZULI_INLINE auto load(Tile& tile) const {
     if constexpr (Shared) {
       return tile.once(*this);
+    } else if constexpr (may_be_one_draw<Tile, Evaluators...>) {
+      const auto first = detail::item_at<0>(children).load(tile);
+      using drawn = std::remove_const_t<decltype(first)>;
+      using values = map_values<Tile, F, pack<drawn, drawn>>;
+      using value = decltype(std::declval<values>()[0]);
+      if (const auto& second = detail::item_at<1>(children);
+          tile.peek().repeats != second.facts.cost) {
+        return tile.template compute<value>(values{function, {{first}, {second.load(tile)}}});
+      }
+      tile.skip(facts.operands / 2);
+      return tile.template compute<value>(values{function, {{first}, {first}}});
     } else {
       using values =
           map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;
