@@ -1,6 +1,6 @@
 // Hunts for layouts that run far below memory speed.
 //
-//   lazuli_cliffs [COUNT [SEED]]
+//   lazuli_cliffs [COUNT [SEED [MiB]]]
 #include "../timing.hpp"
 #include "check.hpp"
 
@@ -127,7 +127,8 @@ void summarise(const char* name, std::vector<double> shares) {
 
 int main(int argc, char** argv) try {
   const int count = argc > 1 ? std::stoi(argv[1]) : 400;
-  cliffs::generator statements(argc > 2 ? std::stoull(argv[2]) : 1);
+  cliffs::generator statements(argc > 2 ? std::stoull(argv[2]) : 1,
+                               (argc > 3 ? std::stoll(argv[3]) : 128) << 20);
   const double copy = cliffs::copy_bandwidth();
   std::printf("cudaMemcpy reads and writes %.0f GB/s. Below: number, share of that, element size,\n"
               "shape, the strides and offset of each operand, and the schedule.\n",

@@ -11,7 +11,6 @@
 namespace cliffs {
 
 inline constexpr int most_axes = 5;
-inline constexpr std::int64_t operand_bytes = std::int64_t{128} << 20;
 
 enum class form : std::uint8_t { copy, add, sum };
 
@@ -40,7 +39,9 @@ struct statement {
 // It uses none of the standard distributions, which differ between libraries.
 class generator {
 public:
-  explicit generator(std::uint64_t seed) : bits_(seed) {}
+  // An operand that is not broadcast has at least this many bytes of elements.
+  generator(std::uint64_t seed, std::int64_t operand_bytes)
+      : bits_(seed), operand_bytes_(operand_bytes) {}
 
   statement next() {
     statement made;
@@ -64,7 +65,7 @@ private:
 
   // The axes take random shares of the size's logarithm. Half of the extents are odd.
   void choose_extents(statement& made) {
-    auto left = static_cast<double>(operand_bytes) / made.element_size;
+    auto left = static_cast<double>(operand_bytes_) / made.element_size;
     for (int axis = made.rank - 1; axis >= 0; --axis) {
       const double share = axis == 0 ? 1 : (0.5 + below(100) / 100.0) / (axis + 1);
       auto extent = static_cast<std::int64_t>(std::ceil(std::max(std::pow(left, share), 2.0)));
@@ -107,6 +108,7 @@ private:
   }
 
   std::mt19937_64 bits_;
+  std::int64_t operand_bytes_;
 };
 
 } // namespace cliffs

@@ -18,7 +18,6 @@ namespace {
 using lz::index_t;
 
 constexpr index_t small = 6000;
-constexpr index_t large = lz::detail::min_brick_positions;
 
 // Neither a power of two in size nor a number.
 struct rgb {
@@ -94,7 +93,7 @@ std::set<std::string> check_statements(unsigned seed, int trials, index_t size =
   std::set<std::string> methods;
   for (int trial = 0; trial < trials; ++trial) {
     const auto extents =
-        size == large ? test::large_shape<Rank>(roll, size) : test::random_shape<Rank>(roll, size);
+        size > small ? test::large_shape<Rank>(roll, size) : test::random_shape<Rank>(roll, size);
     const auto to = test::random_layout(roll, extents, capacity, false);
     const auto a = roll.one_in(4) ? (roll.one_in(3) ? to : shifted(roll, to, capacity))
                                   : test::random_layout(roll, extents, capacity, true);
@@ -155,23 +154,27 @@ LAZULI_TEST("random layouts of high rank") {
   check_statements<Space, int, int, 8>(9, 200);
 }
 
-LAZULI_TEST("large random layouts") {
-  constexpr bool on_device = std::same_as<Space, lz::device>;
-  constexpr int trials = on_device ? 60 : 1;
-  for (const auto& methods :
-       {check_statements<Space, std::uint8_t, std::uint8_t, 4>(10, 2 * trials, large),
-        check_statements<Space, lz::half, lz::half, 2>(11, trials, large),
-        check_statements<Space, rgb, rgb, 2>(12, trials, large),
-        check_statements<Space, float, std::uint8_t, 3>(13, trials, large),
-        check_statements<Space, lz::complex<double>, lz::complex<double>, 5>(14, trials, large)}) {
-    CHECK(methods.contains("kernel of bricks") == on_device);
-  }
+#ifdef __CUDACC__
+TEST_CASE("random layouts that are large enough for bricks (device)", "[device]") {
+  test::need_gpu();
+  const auto check = []<class T, class U, int Rank>(T /*to*/, U /*from*/, lz::shape<Rank> /*rank*/,
+                                                    int trials) {
+    const index_t size = lz::detail::min_brick_bytes / index_t{sizeof(T)};
+    CHECK(check_statements<lz::device, T, U, Rank>(10, trials, size).contains("kernel of bricks"));
+  };
+  check(std::uint8_t{}, std::uint8_t{}, lz::shape<4>{}, 40);
+  check(lz::half{}, lz::half{}, lz::shape<2>{}, 20);
+  check(rgb{}, rgb{}, lz::shape<2>{}, 20);
+  check(float{}, std::uint8_t{}, lz::shape<3>{}, 40);
+  check(lz::complex<double>{}, lz::complex<double>{}, lz::shape<5>{}, 60);
 }
 
-LAZULI_TEST("large permuted outputs share a subexpression") {
-  constexpr lz::shape extents{131, 67, 125};
+TEST_CASE("outputs in bricks share a subexpression (device)", "[device]") {
+  using Space = lz::device;
+  test::need_gpu();
+  constexpr lz::shape extents{131, 257, 125};
   test::dice roll(15);
-  for (int trial = 0; trial < (std::same_as<Space, lz::device> ? 20 : 1); ++trial) {
+  for (int trial = 0; trial < 10; ++trial) {
     const test::random_view<std::int16_t, 3, Space> a(roll, extents);
     const test::random_view<std::int16_t, 3, Space> thirds(roll, extents, false);
     const test::random_view<float, 3, Space> rest(roll, extents, false);
@@ -187,6 +190,7 @@ LAZULI_TEST("large permuted outputs share a subexpression") {
     REQUIRE((wrong == 0 && thirds.surroundings_intact() && rest.surroundings_intact()));
   }
 }
+#endif
 
 LAZULI_TEST("every misalignment with every tail") {
   const lz::array<std::uint8_t, 1, Space> source = lz::arange<std::uint8_t>(100);

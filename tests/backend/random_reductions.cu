@@ -3,6 +3,8 @@
 #include "support/close.hpp"
 #include "support/rows.hpp"
 
+#include <lazuli/plan/brick_schedule.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -14,9 +16,11 @@ namespace {
 
 // Enough rows for bricks, now and then too long for one.
 template <int Rank>
-lz::shape<Rank> many_rows(test::dice& roll, index_t axis) {
-  const auto across = test::large_shape<Rank - 1>(roll, 1 << 17);
-  const index_t length = roll.one_in(8) ? roll.between(150, 170) : roll.between(8, 20);
+lz::shape<Rank> many_rows(test::dice& roll, index_t axis, index_t element_size) {
+  const index_t length =
+      roll.one_in(6) ? roll.between(150, 170) / element_size : roll.between(2, 20);
+  const auto across = test::large_shape<Rank - 1>(
+      roll, std::max<index_t>(1 << 17, lz::detail::min_brick_bytes / element_size / length));
   lz::shape<Rank> extents;
   for (int to = 0, from = 0; to < Rank; ++to) {
     extents[to] = to == axis ? length : across[from++];
@@ -33,7 +37,8 @@ int check_sums(unsigned seed, int cases, bool large = false) {
   int in_bricks = 0;
   for (int number = 0; number < cases; ++number) {
     const auto axes = test::random_axes<Count>(roll, Rank);
-    const auto extents = large ? many_rows<Rank>(roll, axes[0]) : test::shape_to_reduce<Rank>(roll);
+    const auto extents =
+        large ? many_rows<Rank>(roll, axes[0], sizeof(T)) : test::shape_to_reduce<Rank>(roll);
     const test::random_view<T, Rank, Space> a(roll, extents);
     const auto total = sum(a.view, axes);
     using result = typename decltype(total)::value_type;
@@ -109,21 +114,22 @@ LAZULI_TEST("sums over random axes of random layouts are exact") {
   check_sums<double, 2, 1, Space>(5, 50);
 }
 
-LAZULI_TEST("sums of many short rows in random layouts are exact") {
-  constexpr bool on_device = std::same_as<Space, lz::device>;
-  constexpr int cases = on_device ? 12 : 1;
-  CHECK((check_sums<std::int8_t, 3, 1, Space>(7, cases, true) > 0) == on_device);
-  CHECK((check_sums<float, 3, 1, Space>(8, 2 * cases, true) > 0) == on_device);
+#ifdef __CUDACC__
+TEST_CASE("sums of many short rows in random layouts are exact (device)", "[device]") {
+  test::need_gpu();
+  CHECK(check_sums<std::int8_t, 3, 1, lz::device>(7, 10, true) > 0);
+  CHECK(check_sums<float, 3, 1, lz::device>(8, 30, true) > 0);
 }
 
-LAZULI_TEST("an update in place goes with a pass over rows of bytes") {
+TEST_CASE("an update in place goes with a pass in bricks (device)", "[device]") {
+  test::need_gpu();
   constexpr index_t rows = 140001;
   constexpr index_t length = 171; // more than one brick holds
   const auto value = [](auto i) { return i % 101 * (i % 7) % 100; };
-  lz::array<std::int8_t, 2, Space> a = reshape(value(lz::arange(rows * length)), rows, length);
-  lz::array<index_t, 1, Space> places;
+  lz::device_array<std::int8_t, 2> a = reshape(value(lz::arange(rows * length)), rows, length);
+  lz::device_array<index_t> places;
   const auto both = lz::fuse(argmax(a, 1), a + 1);
-  CHECK(uses_bricks(explain(lz::tie(places, a), both)) == std::same_as<Space, lz::device>);
+  CHECK(uses_bricks(explain(lz::tie(places, a), both)));
   lz::tie(places, a) = both;
 
   const auto after = lz::to_vector(a);
@@ -138,6 +144,7 @@ LAZULI_TEST("an update in place goes with a pass over rows of bytes") {
   }
   CHECK(wrong == 0);
 }
+#endif
 
 LAZULI_TEST("several reductions and an element-wise output share a pass on random layouts") {
   check_one_pass<3, 2, Space>(6, 120);

@@ -17,8 +17,8 @@ constexpr bool suits_bricks(const tree_facts& facts, int rank) {
          facts.sizes.widest > 0 && facts.sizes.widest <= packet_bytes;
 }
 
-// A smaller statement lives in the cache, and is over sooner than a brick could be chosen.
-inline constexpr index_t min_brick_positions = index_t{1} << 20;
+// With a smaller operand a statement lives in the cache, and has too few bricks to fill the device.
+inline constexpr index_t min_brick_bytes = index_t{8} << 20;
 
 // The compiler leaves registers for this many blocks on a multiprocessor.
 inline constexpr int min_brick_blocks = 4;
@@ -276,7 +276,8 @@ inline bool tiles_suffice(const loop_nest& nest, const tile_menu& menu) {
 
 // Takes a simplified nest. The result has no blocks if tiles serve better.
 LAZULI_OUT_OF_LINE brick choose_bricks(const loop_nest& nest, const tile_menu& menu, int repeats) {
-  if (nest.rank == 1 || nest.size() < min_brick_positions || tiles_suffice(nest, menu)) {
+  if (nest.rank == 1 || nest.size() * nest.destination().size < min_brick_bytes ||
+      tiles_suffice(nest, menu)) {
     return {};
   }
   return brick_builder(nest).with_any_walk(repeats);

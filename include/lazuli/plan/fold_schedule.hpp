@@ -161,7 +161,8 @@ inline fold_tiling tile_for_steps(const fold_nest& nest, fold_shape square, bool
 // whose results lie in another order than they do. The result has no blocks otherwise. It may
 // reorder the axes across the rows.
 LAZULI_OUT_OF_LINE brick choose_bricks(fold_nest& nest) {
-  if (nest.size() < min_brick_positions || nest.reduced != 1 || nest.rows() < fewest_threads / 2) {
+  if (nest.size() * nest.guide().size < min_brick_bytes || nest.reduced != 1 ||
+      nest.rows() < fewest_threads / 2) {
     return {};
   }
   const operand* results = &nest.guide();

@@ -38,16 +38,17 @@ void finish_states(const void* evaluator, const operand* /*table*/, std::byte* c
   }
 }
 
+template <class Evaluator>
+inline constexpr bool reads_array = false;
+template <class T>
+inline constexpr bool reads_array<leaf_evaluator<T>> = true;
+
 // Reduces the elements of an array pairwise, with a chunk of states in registers.
 template <class Node>
 class array_folder {
 public:
   static constexpr auto function() -> decltype(host_reducer::fold_array) {
-    if constexpr (requires {
-                    requires std::same_as<typename Node::source,
-                                          leaf_evaluator<typename Node::source::value_type>> &&
-                                 number<state>;
-                  }) {
+    if constexpr (number<state> && reads_array<typename Node::source>) {
       return fold;
     } else {
       return nullptr;
@@ -76,15 +77,15 @@ private:
   template <class Reducer, class T>
   // NOLINTNEXTLINE(misc-no-recursion): each level halves the count
   static void fold_chunks(const Reducer& with, state* totals, const T* first, index_t chunks) {
-    state own[lanes];
     if (chunks > max_layers) {
+      state back[lanes];
       const index_t front = divide_up(chunks / 2, max_layers) * max_layers;
       fold_chunks(with, totals, first, front);
-      fold_chunks(with, own, first + front * lanes, chunks - front);
-      detail::merge_each(totals, with.merge, own, lanes);
+      fold_chunks(with, back, first + front * lanes, chunks - front);
+      detail::merge_each(totals, with.merge, back, lanes);
       return;
     }
-    state kept[lanes];
+    state kept[lanes]; // apart from `totals`, which could not stay in registers
     for (int k = 0; k < lanes; ++k) {
       kept[k] = chunks > 0 ? detail::convert<state>(first[k]) : with.identity;
     }
