@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/base/config.hpp>
+#include <lazuli/base/types.hpp>
 #include <lazuli/expr/operand.hpp>
 
 #include <cstddef>
