@@ -21,7 +21,8 @@ struct brick_operand {
   int repeats;
 
   // How it is copied. See `staged_layout`.
-  int packets; // 0 if it is not
+  const std::byte* end; // of the whole operand
+  int packets;          // 0 if it is not
   int run;
   int start;
   divisor packets_in_run;
@@ -57,6 +58,7 @@ int describe_copy(const loop_nest& nest, const brick& shape, const operand& from
                   brick_operand<Rank>& to) {
   const axis_order order(nest, from);
   const staged_layout copy(nest, from, order, shape);
+  to.end = from.data + (nest.reach(from).high + 1) * from.size;
   to.run = static_cast<int>(copy.run);
   to.packets = static_cast<int>(copy.packets_in_run);
   to.packets_in_run = divisor_of(copy.packets_in_run);

@@ -43,9 +43,8 @@ public:
 #pragma unroll
     for (int i = 1; i < Count; ++i) {
       if (table[i].use == role::read) {
-        for_each_packet(i, [](std::byte* here, std::byte* there, int /*first*/, int last) {
-          start_staging(here, there, last);
-        });
+        for_each_packet(i, [end = table[i].end](std::byte* here, std::byte* there, int /*first*/,
+                                                int /*last*/) { start_staging(here, there, end); });
       }
     }
     finish_staging();

@@ -15,19 +15,23 @@ __device__ __forceinline__ std::byte* shared_memory() {
   return exchange;
 }
 
-// Starts to copy the first bytes of a packet to shared memory. The rest of it there may change too.
-__device__ __forceinline__ void start_staging(std::byte* to, const std::byte* from, int bytes) {
+// Starts to copy a packet to shared memory. Nothing is read from `end` on.
+__device__ __forceinline__ void start_staging(std::byte* to, const std::byte* from,
+                                              const std::byte* end) {
+  if (from + packet_bytes > end) {
+#pragma unroll 1
+    while (from < end) {
+      *to++ = *from++;
+    }
+    return;
+  }
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
                    static_cast<unsigned>(__cvta_generic_to_shared(to))),
-               "l"(from), "r"(bytes)
+               "l"(from)
                : "memory");
 #else
-  if (bytes == packet_bytes) {
-    *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
-  } else {
-    memcpy(to, from, static_cast<std::size_t>(bytes));
-  }
+  *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
 #endif
 }
 
