@@ -76,7 +76,13 @@ def draw_chart(results: Results, path: Path) -> None:
     axes.set_ylabel("Time over Lazuli's (higher is slower)")
     axes.set_xticks(range(len(results)), list(results), rotation=45, ha="right")
     axes.grid(color="#eeeeee")
-    figure.legend(loc="outside upper center", ncols=len(MARKS) + 1, frameon=False)
+    figure.legend(
+        loc="outside upper center",
+        ncols=len(MARKS) + 1,
+        frameon=False,
+        columnspacing=1,
+        handletextpad=0.3,
+    )
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
