@@ -12,7 +12,7 @@ constexpr double rate = 0.03;
 constexpr double volatility = 0.2;
 constexpr double years = 2;
 
-const double spread = volatility * std::sqrt(years);
+const double spread = std::sqrt(volatility * volatility * years);
 const double discount = std::exp(-rate * years);
 
 double black_scholes() {
