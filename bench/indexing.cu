@@ -27,7 +27,7 @@ struct gather {
   lz::device_array<float> a = random<float>(lz::shape{elements});
   // The noise has 24 bits, and the position gives the other four.
   lz::device_array<int> idx =
-      random<int>(lz::shape{picks}, float{elements}) + lz::arange<int>(picks) % 16;
+      random<int>(lz::shape{picks}, static_cast<float>(elements)) + lz::arange<int>(picks) % 16;
   lz::device_array<float> out{lz::shape{picks}};
 
   void fused() { out = take(a, idx); }
