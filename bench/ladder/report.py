@@ -60,12 +60,12 @@ def draw_chart(results: Results, path: Path) -> None:
     axes = figure.subplots()
     axes.axhline(1, color="#0072b2", label="Lazuli")
     top = 16
+    ratios = [
+        {way: min(us / ways["Lazuli"]["us"], top) for way, us in others_in(ways).items()}
+        for ways in results.values()
+    ]
     for way, (marker, colour) in MARKS.items():
-        points = [
-            (place, min(others_in(ways)[way] / ways["Lazuli"]["us"], top))
-            for place, ways in enumerate(results.values())
-            if way in others_in(ways)
-        ]
+        points = [(place, row[way]) for place, row in enumerate(ratios) if way in row]
         if points:
             axes.plot(*zip(*points, strict=True), marker, color=colour, label=way, fillstyle="none")
     axes.set_yscale("log", base=2)
@@ -90,8 +90,9 @@ def write_report(results: Results, folder: Path) -> str:
     """Returns the table, in microseconds."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "ladder.json").write_text(json.dumps(results, indent=1))
-    (folder / "ladder.md").write_text(table(results))
+    text = table(results)
+    (folder / "ladder.md").write_text(text)
     if importlib.util.find_spec("matplotlib") is None:
-        return table(results) + "Matplotlib is not installed, so there is no chart."
+        return text + "Matplotlib is not installed, so there is no chart."
     draw_chart(results, folder / "ladder.svg")
-    return table(results)
+    return text
