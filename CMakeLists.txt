@@ -5,6 +5,7 @@ project(lazuli VERSION 0.1.0 LANGUAGES CXX
 if(PROJECT_IS_TOP_LEVEL)
   option(LAZULI_EXAMPLES "Build the examples" ON)
   option(LAZULI_TESTS "Build the tests" OFF)
+  option(LAZULI_INSTALL_PREREQUISITES "Install what the tests need, with apt-get and pip" OFF)
   option(LAZULI_BENCHMARKS "Build the benchmarks" OFF)
   option(LAZULI_SANITIZE "Build only the host tests, under ASan, UBSan and TSan" OFF)
   set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI has dropped")
@@ -13,6 +14,10 @@ option(LAZULI_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_T
 option(LAZULI_FETCH_DLPACK "Download DLPack's header if it is not installed" OFF)
 
 include(cmake/toolkit.cmake)
+if(PROJECT_IS_TOP_LEVEL AND LAZULI_TESTS AND LAZULI_INSTALL_PREREQUISITES)
+  include(tests/cmake/prerequisites.cmake)
+  lazuli_install_prerequisites()
+endif()
 include(cmake/dlpack.cmake)
 include(cmake/dependencies.cmake)
 if(LAZULI_FETCH_DLPACK OR (PROJECT_IS_TOP_LEVEL AND LAZULI_TESTS))
@@ -31,10 +36,12 @@ if(NOT PROJECT_IS_TOP_LEVEL OR NOT (LAZULI_EXAMPLES OR LAZULI_TESTS OR LAZULI_BE
   return()
 endif()
 
-lazuli_enable_cuda()
+if(NOT LAZULI_QUICK)
+  lazuli_enable_cuda()
+endif()
 include(cmake/warnings.cmake)
 
-if((LAZULI_EXAMPLES OR LAZULI_TESTS) AND NOT LAZULI_SANITIZE)
+if((LAZULI_EXAMPLES OR LAZULI_TESTS) AND NOT LAZULI_SANITIZE AND NOT LAZULI_QUICK)
   add_subdirectory(examples)
 endif()
 if(LAZULI_TESTS)

@@ -5,8 +5,41 @@ if(DEFINED catch2_SOURCE_DIR)
 endif()
 include(Catch)
 
+# For the report at the end of a run.
+file(WRITE ${PROJECT_BINARY_DIR}/left_out.txt "")
+function(lazuli_leave_out suite remedy)
+  message(STATUS "Leaving out ${suite}. ${remedy}")
+  file(APPEND ${PROJECT_BINARY_DIR}/left_out.txt "${suite}. ${remedy}\n")
+endfunction()
+add_custom_target(check USES_TERMINAL
+  COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/run.cmake)
+
+find_package(Python 3.10 COMPONENTS Interpreter)
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -c "import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
+  RESULT_VARIABLE numpy_status OUTPUT_QUIET ERROR_QUIET)
+if(numpy_status EQUAL 0)
+  set(cases ${CMAKE_CURRENT_BINARY_DIR}/numpy_cases)
+  file(GLOB makers CONFIGURE_DEPENDS numpy/make_*.py)
+  add_custom_command(
+    OUTPUT ${cases}/files/scalar.npy
+    COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/make_cases.py ${cases}
+    DEPENDS ${makers})
+  add_custom_target(lazuli_numpy_cases ALL DEPENDS ${cases}/files/scalar.npy)
+  set(numpy_environment ENVIRONMENT LAZULI_NUMPY_CASES=${cases})
+else()
+  lazuli_leave_out("the comparisons with NumPy" "They need: pip install -r tests/requirements.txt")
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX "/tests/(compile_errors|consumers|fuzz|linalg|interop/mpi|interop/python)/")
+list(FILTER sources EXCLUDE REGEX
+     "/tests/(compile_errors|consumers|fuzz|linalg|interop/mpi|interop/python|processes|releases)/")
+file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cu)
+if(LAZULI_QUICK)
+  include(cmake/quick.cmake)
+  return()
+endif()
+
 add_executable(lazuli_tests ${sources})
 target_include_directories(lazuli_tests PRIVATE .)
 target_link_libraries(lazuli_tests PRIVATE lazuli::dlpack lazuli_warnings Catch2::Catch2)
@@ -18,13 +51,12 @@ endif()
 
 # A program of their own, so that the first shows that the rest needs neither cuBLAS nor cuFFT.
 if(BLAS_FOUND AND LAZULI_CBLAS_INCLUDE_DIR AND LAZULI_KISSFFT_INCLUDE_DIR)
-  file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cu)
   add_executable(lazuli_linalg_tests ${linalg_sources} support/main.cpp)
   target_include_directories(lazuli_linalg_tests PRIVATE .)
   target_link_libraries(lazuli_linalg_tests PRIVATE lazuli::linalg lazuli::fft lazuli_warnings Catch2::Catch2)
   list(APPEND programs lazuli_linalg_tests)
 else()
-  message(STATUS "A CBLAS or KISS FFT was not found: the tests of matmul and FFT are left out")
+  lazuli_leave_out("the tests of matmul and FFT" "They need: apt-get install libopenblas-dev libkissfft-dev")
 endif()
 
 if(LAZULI_SANITIZE)
@@ -46,30 +78,26 @@ if(LAZULI_SANITIZE)
   add_test(NAME "threads under ThreadSanitizer" COMMAND lazuli_thread_tests "*thread*,[threads]")
 endif()
 
-find_package(Python 3.10 COMPONENTS Interpreter)
-execute_process(
-  COMMAND ${Python_EXECUTABLE} -c "import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
-  RESULT_VARIABLE numpy_status OUTPUT_QUIET ERROR_QUIET)
-if(numpy_status EQUAL 0)
-  set(cases ${CMAKE_CURRENT_BINARY_DIR}/numpy_cases)
-  add_custom_command(
-    OUTPUT ${cases}/files/scalar.npy
-    COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/make_cases.py ${cases}
-    DEPENDS numpy/make_cases.py numpy/make_library.py numpy/make_random.py)
-  add_custom_target(lazuli_numpy_cases ALL DEPENDS ${cases}/files/scalar.npy)
-  set(numpy_environment ENVIRONMENT LAZULI_NUMPY_CASES=${cases})
-else()
-  message(STATUS "NumPy 2.3 or later was not found: the tests against it will be skipped")
-endif()
-
+# Device cases take turns, since some fill the GPU's memory and some time their kernels' order.
 foreach(program IN LISTS programs)
-  catch_discover_tests(${program} PROPERTIES SKIP_RETURN_CODE 77 ${numpy_environment})
+  catch_discover_tests(${program} TEST_SPEC "~[device]"
+                       PROPERTIES SKIP_RETURN_CODE 77 ${numpy_environment})
+  if(NOT LAZULI_SANITIZE)
+    catch_discover_tests(${program} TEST_SPEC "[device]"
+                         PROPERTIES SKIP_RETURN_CODE 77 LABELS device RESOURCE_LOCK gpu ${numpy_environment})
+  endif()
 endforeach()
+
+# A test that ends with status 77 where there is no GPU.
+function(lazuli_add_device_test name)
+  add_test(NAME "${name} (device)" COMMAND ${ARGN})
+  set_tests_properties("${name} (device)" PROPERTIES SKIP_RETURN_CODE 77 LABELS device RESOURCE_LOCK gpu)
+endfunction()
 
 if(TARGET lazuli::mpi)
   add_subdirectory(interop/mpi)
 else()
-  message(STATUS "MPI was not found: its tests are left out")
+  lazuli_leave_out("the tests of MPI" "They need: apt-get install libopenmpi-dev openmpi-bin")
 endif()
 
 if(NOT LAZULI_SANITIZE)
@@ -77,22 +105,25 @@ if(NOT LAZULI_SANITIZE)
   add_subdirectory(consumers)
   add_subdirectory(interop/python)
   add_subdirectory(manual)
+  add_subdirectory(processes)
+  add_subdirectory(releases)
   add_test(NAME demo COMMAND lazuli_demo WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   foreach(example double_buffer resize)
-    add_test(NAME "the example ${example} (device)" COMMAND lazuli_${example})
-    set_tests_properties("the example ${example} (device)" PROPERTIES SKIP_RETURN_CODE 77)
+    lazuli_add_device_test("the example ${example}" lazuli_${example})
   endforeach()
   foreach(example IN LISTS lazuli_applications)
-    foreach(space host device)
-      add_test(NAME "the example ${example} finds its answer (${space})" COMMAND lazuli_${example} ${space})
-      set_tests_properties("the example ${example} finds its answer (${space})" PROPERTIES SKIP_RETURN_CODE 77)
-    endforeach()
+    add_test(NAME "the example ${example} finds its answer (host)" COMMAND lazuli_${example} host)
+    lazuli_add_device_test("the example ${example} finds its answer" lazuli_${example} device)
   endforeach()
   if(numpy_status EQUAL 0)
     add_test(NAME "demo on NumPy's files"
              COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_demo.py
                      $<TARGET_FILE:lazuli_demo>)
-    add_test(NAME "every public function has a case against NumPy"
-             COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_coverage.py)
+  endif()
+  if(numpy_status EQUAL 0 AND TARGET lazuli_linalg_tests)
+    add_test(NAME "every public function is compared with NumPy"
+             COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/numpy/check_coverage.py
+                     $<TARGET_FILE:lazuli_tests> $<TARGET_FILE:lazuli_linalg_tests>)
+    set_tests_properties("every public function is compared with NumPy" PROPERTIES ${numpy_environment})
   endif()
 endif()

@@ -4,6 +4,7 @@
 #include <lazuli/array/cuda_array.hpp>
 #include <lazuli/array/mdspan.hpp>
 #include <lazuli/core.hpp>
+#include <lazuli/io/format.hpp>
 #include <lazuli/io/npy.hpp>
 #include <lazuli/io/print.hpp>
 #include <lazuli/ops/checked.hpp>

@@ -23,6 +23,11 @@ struct every_other {
   static float& access(float* first, std::size_t i) { return first[2 * i]; }
 };
 
+struct huge_table {
+  float values[10000];
+  LAZULI_FN float operator()(float x) const { return values[static_cast<int>(x)]; }
+};
+
 LAZULI_FN inline float twice(float x) { return 2 * x; }
 
 void misuse([[maybe_unused]] lz::host_array<float>& h,
@@ -108,6 +113,37 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   d = std::vector<float>{1, 2};
 #elif defined(MASK_AS_SUBSCRIPT)         // : lz::extract or lz::where with a mask
   h[h > 0] = 1;
+#elif defined(MEMBER_T)                  // : write lz::transpose
+  auto t = h.T();
+#elif defined(MEMBER_SUM)                // : write lz::sum
+  float total = (h * h).sum();
+#elif defined(MEMBER_FILL)               // : write a = value
+  h.fill(0);
+#elif defined(MEMBER_RESHAPE)            // : write lz::reshape
+  auto r = h.reshape({2, 2});
+#elif defined(UPDATED_EXPRESSION)        // : auto c = lz::eval
+  auto c = h + h;
+  c += 1;
+#elif defined(REASSIGNED_EXPRESSION)     // : auto x = lz::eval
+  auto x = h + 1;
+  x = x * 2;
+#elif defined(UPDATED_ELEMENT)           // : write A(i, j, lz::ellipsis) -= e
+  h(0) -= dot(h, h);
+#elif defined(ASSIGNED_ELEMENT)          // : assign_to_A_i_j_ellipsis
+  h(0) = dot(h, h);
+#elif defined(STRUCT_WITH_VIEW)          // : A struct that holds a view
+  struct {
+    lz::host_view<float> v;
+  } first, second;
+  first = second;
+#elif defined(DEVICE_HUGE_FUNCTION)      // : too large to pass to a kernel
+  d = lz::map(huge_table{}, d);
+#elif defined(DEVICE_HUGE_SUM)           // : too large to pass to a kernel
+  auto s = sum(lz::map(huge_table{}, d)).item();
+#elif defined(DEVICE_HUGE_SCAN)          // : too large to pass to a kernel
+  d = cumprod(lz::map(huge_table{}, d));
+#elif defined(DEVICE_HUGE_MASK)          // : too large to pass to a kernel
+  d = extract(lz::map(huge_table{}, d), d);
 #elif defined(DEVICE_PLAIN_LAMBDA)       // : a __device__ or __host__ __device__ lambda
   d = lz::map([](float x) { return x; }, d);
 #elif defined(MDSPAN_ACCESSOR)           // : whose accessor reads plain memory

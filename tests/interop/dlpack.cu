@@ -163,3 +163,10 @@ TEST_CASE("a consumer's queued work ends before the memory is used again (device
 }
 
 #endif
+
+LAZULI_TEST("an empty export has null data") {
+  lz::array<int, 2, Space> a(2, 3);
+  DLManagedTensorVersioned* tensor = lz::to_dlpack(a(lz::_, lz::slice(1, 1)));
+  CHECK(tensor->dl_tensor.data == nullptr);
+  CHECK(lz::from_dlpack<int, 2, Space>(tensor).shape() == lz::shape{2, 0});
+}

@@ -125,3 +125,29 @@ TEST_CASE("save keeps a file's mode, and writes through a link") {
   CHECK(fs::status(folder / "a.npy").permissions() == mode);
   CHECK(lz::load<std::int64_t, 1, lz::host>(folder / "a.npy").size() == 5);
 }
+
+TEST_CASE("save follows links that dangle, and keeps hard links") {
+  namespace fs = std::filesystem;
+  const test::scratch_folder folder;
+  const auto size_at = [](const fs::path& path) {
+    return lz::load<std::int64_t, 1, lz::host>(path).size();
+  };
+  fs::create_directory(folder / "data");
+  fs::create_symlink("data/second", folder / "first");
+  fs::create_symlink("../a.npy", folder / "data/second");
+  lz::save(folder / "first", lz::arange(500));
+  CHECK(fs::is_symlink(folder / "first"));
+  CHECK(fs::is_symlink(folder / "data/second"));
+  CHECK(size_at(folder / "a.npy") == 500);
+
+  fs::create_hard_link(folder / "a.npy", folder / "b.npy");
+  lz::save(folder / "b.npy", lz::arange(2));
+  CHECK(size_at(folder / "a.npy") == 2);
+  CHECK(fs::file_size(folder / "a.npy") == 128 + 2 * 8);
+
+  fs::create_symlink("loop", folder / "loop");
+  fs::create_symlink("missing/a.npy", folder / "nowhere");
+  LAZULI_CHECK_THROWS(lz::save(folder / "loop", lz::arange(2)), lz::file_error, "symbolic links");
+  LAZULI_CHECK_THROWS(lz::save(folder / "nowhere", lz::arange(2)), lz::file_error, "No such file");
+  CHECK(folder.file_count() == 6);
+}

@@ -1,6 +1,7 @@
 #include "support/scratch.hpp"
 #include "support/spaces.hpp"
 
+#include <atomic>
 #include <numeric>
 #include <sstream>
 #include <vector>
@@ -34,4 +35,26 @@ LAZULI_TEST("printing evaluates only what it shows") {
   std::ostringstream text;
   text << a << ' ' << broadcast_to(a(0, 1, lz::ellipsis), lz::shape{1LL << 40}) * 2;
   CHECK(text.str() == "[[ 1 20]\n [-3  4]] [40 40 40 ... 40 40 40]");
+}
+
+TEST_CASE("printing and histogramdd evaluate a reduction or a scan once", "[host]") {
+  std::atomic<long> calls{0};
+  const lz::host_array<float, 4> a = lz::ones<float>(7, 7, 7, 7);
+  const auto counted = lz::map([&calls](float x) { return ++calls, x; }, a);
+  std::ostringstream text;
+  text << cumsum(counted, 0);
+  CHECK(calls.exchange(0) == a.size());
+  text << lz::copy(sum(counted(lz::newaxis), 0) + 1);
+  CHECK(calls.exchange(0) == a.size());
+  const auto counts =
+      histogramdd(sum(counted, {0, 1})(lz::_, lz::slice(2)), lz::shape{1, 1}, {0, 0}, {50, 50});
+  CHECK(calls == a.size());
+  CHECK(counts(0, 0) == 7);
+}
+
+LAZULI_TEST("a long scan prints its edges") {
+  const lz::array<int, 1, Space> a = lz::ones<int>(2000);
+  std::ostringstream text;
+  text << cumsum(a);
+  CHECK(text.str() == "[   1    2    3 ... 1998 1999 2000]");
 }

@@ -54,7 +54,8 @@ TEST_CASE("the plans for cuFFT are bounded in number (device)", "[device]") {
   for (int n = 1; n <= 50; ++n) {
     out(n - 1, lz::slice(n)) = fft(ones, n);
   }
-  CHECK(lz::detail::cufft_plans().size() == 32);
+  lz::detail::cufft_plans spare(0);
+  CHECK(lz::detail::thread_cache_or(spare).size() == 32);
   CHECK(allclose(out(lz::_, 0), lz::arange(1, 51)));
 }
 

@@ -23,6 +23,5 @@ foreach(page IN LISTS pages)
   add_executable(lazuli_manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
   target_link_libraries(lazuli_manual_${name} PRIVATE lazuli::lazuli lazuli_warnings
                         ${libraries_of_${name}})
-  add_test(NAME "the code in ${page} (device)" COMMAND lazuli_manual_${name})
-  set_tests_properties("the code in ${page} (device)" PROPERTIES SKIP_RETURN_CODE 77)
+  lazuli_add_device_test("the code in ${page}" lazuli_manual_${name})
 endforeach()

@@ -14,7 +14,7 @@ void check_edges(const test::against_numpy<T, Space>& with) {
   LAZULI_SAME_2(with, remainder, 0);
   LAZULI_SAME_2(with, bitwise_left_shift, 0);
   LAZULI_SAME_2(with, bitwise_right_shift, 0);
-  with.check("pow", pow(with.a, with.b & 7));
+  LAZULI_SAME(with, "pow", pow(with.a, with.b & 7), 0);
 }
 
 } // namespace

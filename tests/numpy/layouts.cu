@@ -34,8 +34,8 @@ LAZULI_TEST("rearrangements and copies agree with NumPy") {
   LAZULI_CASE("view_as", lz::view_as<int>(a));
   LAZULI_CASE("parts", real(z) - 2 * imag(z));
   lz::array<double, 3, Space> flipped;
-  copy_async(flipped, flip(a, axes(0, 2))).synchronize();
-  LAZULI_CASE("flip", flipped);
+  LAZULI_CASE("flip", (copy_async(flipped, flip(a, axes(0, 2))).synchronize(), flipped));
+  LAZULI_CASE("flip", lz::copy(lz::wrap(lz::to_vector(flip(a, axes(0, 2))), a.shape())));
   if constexpr (std::same_as<Space, lz::device>) {
     LAZULI_CASE("flip", to_device(flip(lz::to_host(a), axes(0, 2))));
   }
@@ -44,7 +44,7 @@ LAZULI_TEST("rearrangements and copies agree with NumPy") {
 LAZULI_TEST("conversions, comparisons and pairs agree with NumPy") {
   const auto [a, b, z, n, i] = test::library_cases<Space>{};
   LAZULI_CASE("astype", lz::astype<std::int16_t>(a * 10));
-  LAZULI_CASE("checked_astype", lz::checked_astype<std::int8_t>(n));
+  LAZULI_CASE("checked_astype", lz::checked_astype<std::int8_t>(lz::eval(n)));
   LAZULI_CASE("map", lz::map(positive_or{}, a, b));
   LAZULI_CASE("isclose", isclose(z, z + a / 100, 1e-3, 2e-3));
   LAZULI_CASE("agreement",
@@ -52,15 +52,12 @@ LAZULI_TEST("conversions, comparisons and pairs agree with NumPy") {
   lz::array<double, 3, Space> first;
   lz::array<double, 3, Space> second;
   lz::array<int, 3, Space> exponent;
-  lz::tie(first, exponent) = frexp(a);
-  LAZULI_CASE("frexp.0", first);
+  LAZULI_CASE("frexp.0", (lz::tie(first, exponent) = frexp(a), first));
   LAZULI_CASE("frexp.1", exponent);
-  lz::tie(first, second) = modf(a);
-  LAZULI_CASE("modf.0", first);
+  LAZULI_CASE("modf.0", (lz::tie(first, second) = modf(a), first));
   LAZULI_CASE("modf.1", second);
-  lz::tie(first, second) = sincos(a);
-  lz::tie(first, second) = lz::fuse(second, first);
-  LAZULI_CASE("cos", first, 2);
+  LAZULI_CASE("sin", (lz::tie(first, second) = sincos(a), first), 2);
+  LAZULI_CASE("cos", (lz::tie(first, second) = lz::fuse(second, first), first), 2);
   LAZULI_CASE("sin", second, 2);
 }
 
@@ -85,9 +82,7 @@ LAZULI_TEST("indexing by arrays agrees with NumPy") {
   LAZULI_CASE("take_along_axis", take_along_axis(a, n(slice(1)), 1));
   LAZULI_CASE("gather", gather(a, i, i(0)));
   auto out = a;
-  put(out, reshape(lz::arange(-30, 30, 2), 5, 6), b(0));
-  LAZULI_CASE("put", out);
+  LAZULI_CASE("put", (put(out, reshape(lz::arange(-30, 30, 2), 5, 6), b(0)), out));
   out = a;
-  scatter_add(out, i, b(0, 0), 1);
-  LAZULI_CASE("scatter_add", out, 2);
+  LAZULI_CASE("scatter_add", (scatter_add(out, i, b(0, 0), 1), out), 2);
 }

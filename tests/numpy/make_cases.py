@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from make_complex import write_complex
 from make_library import write_library
 from make_random import write_random
 
@@ -168,6 +169,7 @@ def main():
     np.seterr(all="ignore")
     for name, write in [
         ("functions", write_functions),
+        ("complex", write_complex),
         ("files", write_files),
         ("histograms", write_histograms),
         ("texts", write_texts),

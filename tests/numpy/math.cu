@@ -28,7 +28,7 @@ LAZULI_TEST("float math agrees with NumPy") {
   LAZULI_SAME_2(with, pow, 4);
   LAZULI_SAME_2(with, atan2, 4);
   LAZULI_SAME_2(with, hypot, 4);
-  with.check("fma", fma(with.a, with.b, 3), 1);
+  LAZULI_SAME(with, "fma", fma(with.a, with.b, 3), 1);
 }
 
 LAZULI_TEST("double math agrees with NumPy") {

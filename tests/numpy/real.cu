@@ -36,8 +36,8 @@ LAZULI_TEST("exact float functions agree with NumPy to the bit") {
   LAZULI_SAME_2(with, logical_and, 0);
   LAZULI_SAME_2(with, logical_or, 0);
   LAZULI_SAME_2(with, logical_xor, 0);
-  with.check("where", where(with.a, with.b, 2));
-  with.check("ldexp", ldexp(with.a, lz::arange(with.a.size()) - 200));
+  LAZULI_SAME(with, "where", where(with.a, with.b, 2), 0);
+  LAZULI_SAME(with, "ldexp", ldexp(with.a, lz::arange(with.a.size()) - 200), 0);
 }
 
 // NumPy leaves open which of two zeros is the greater.
@@ -45,7 +45,7 @@ LAZULI_TEST("float extrema agree with NumPy") {
   const test::against_numpy<float, Space> with;
   LAZULI_SAME_2(with, maximum, 1);
   LAZULI_SAME_2(with, minimum, 1);
-  with.check("clip", clip(with.a, with.b, 2), 1);
+  LAZULI_SAME(with, "clip", clip(with.a, with.b, 2), 1);
 }
 
 LAZULI_TEST("half functions agree with NumPy") {

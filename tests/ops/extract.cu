@@ -47,3 +47,26 @@ TEST_CASE("checked_astype compares by value between all kinds") {
   CHECK((fits(bool{}, 1.0) && !fits(bool{}, 2.0)));
   CHECK((fits(int{}, lz::complex<float>(3, 0)) && !fits(int{}, lz::complex<float>(3, 1))));
 }
+
+LAZULI_TEST("extract, nonzero and histogram agree with a loop over many blocks") {
+  constexpr int rows = 37;
+  constexpr int columns = 20011;
+  const lz::array<int, 2, Space> stored = reshape(lz::arange<int>(rows * columns), columns, rows);
+  const auto a = transpose(stored);
+  for (const int every : {1, 3, 100003}) {
+    test::list<int> values;
+    test::list<lz::index_t> found_columns;
+    test::list<lz::index_t> counts(2);
+    for (int i = 0; i < rows * columns; ++i) {
+      const int x = i % columns * rows + i / columns;
+      ++counts[x % every == 0 ? 0 : 1];
+      if (x % every == 0) {
+        values.push_back(x);
+        found_columns.push_back(i % columns);
+      }
+    }
+    CHECK((lz::to_vector(extract(a % every == 0, a)) == values));
+    CHECK((lz::to_vector(nonzero(a % every == 0)[1]) == found_columns));
+    CHECK(lz::to_vector(histogram(a % every != 0, 2, 0, 1)) == counts);
+  }
+}

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 using lz::_, lz::slice, lz::shape;
 using std::int64_t;
@@ -42,4 +43,36 @@ LAZULI_TEST("linspace") {
   CHECK(on(lz::linspace(0.0, 1.0, 50))(-1, lz::ellipsis).item() == 1.0);
   CHECK(lz::linspace(0, 1, 0).size() == 0);
   LAZULI_CHECK_THROWS(lz::linspace(0, 1, -1), lz::value_error, "cannot be negative");
+}
+
+LAZULI_TEST("generators reach the ends of the floating types") {
+  const auto values = [](const auto& e) { return lz::to_vector(lz::eval<Space>(e)); };
+  using doubles = test::list<double>;
+  constexpr double least = std::numeric_limits<double>::denorm_min();
+  constexpr double most = std::numeric_limits<double>::max();
+  // NumPy's, whose halves round to even.
+  CHECK(values(lz::linspace(0., 5 * least, 10, false)) == doubles{0, 0, least, 2 * least, 2 * least,
+                                                                  2 * least, 3 * least, 4 * least,
+                                                                  4 * least, 4 * least});
+  CHECK(values(lz::linspace(-most, most, 3)) == doubles{-most, 0, most});
+  CHECK(values(lz::arange(0.1, 2., HUGE_VAL)) == doubles{0.1});
+  CHECK(values(lz::arange(0.1, 2., -HUGE_VAL)).empty());
+  CHECK(values(lz::arange(0., 1e-300, 1e300)) == doubles{0});
+  CHECK(values(lz::arange(-most, most, most)) == doubles{-most, 0});
+  CHECK(values(lz::arange(0., 3 * least, least)) == doubles{0, least, 2 * least});
+}
+
+LAZULI_TEST("generators reach the ends of the integer types") {
+  const auto values = [](const auto& e) { return lz::to_vector(lz::eval<Space>(e)); };
+  using unsigneds = test::list<std::uint64_t>;
+  constexpr std::uint64_t middle = std::uint64_t{1} << 63;
+  CHECK(values(lz::arange<std::uint64_t>(middle, middle + 3)) ==
+        unsigneds{middle, middle + 1, middle + 2});
+  CHECK(values(lz::arange<std::uint64_t>(UINT64_MAX, UINT64_MAX - 2, -1)) ==
+        unsigneds{UINT64_MAX, UINT64_MAX - 1});
+  CHECK(values(lz::arange(INT64_MIN, INT64_MAX, INT64_MAX)) ==
+        test::list<std::int64_t>{INT64_MIN, -1, INT64_MAX - 1});
+  CHECK(values(lz::arange<std::int8_t>(125, 128)) == test::list<std::int8_t>{125, 126, 127});
+  LAZULI_CHECK_THROWS(lz::arange<std::int64_t>(middle, middle + 3), lz::value_error,
+                      "does not fit in int64");
 }

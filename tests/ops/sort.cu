@@ -49,3 +49,18 @@ LAZULI_TEST("sorting is stable along random axes of random layouts") {
     REQUIRE(test::worst_error(lz::to_vector(argsort(a.view, axis[0])), places) == 0);
   }
 }
+
+LAZULI_TEST("functions that run at once take an array of any order and pitch") {
+  const auto check = [](auto... options) {
+    lz::array<int, 2, Space> a(lz::shape{2, 3}, options...);
+    a = lz::array<int, 2, Space>{{3, 0, 1}, {1, 2, 0}};
+    LAZULI_CHECK_VALUES(unique(a), int, 0, 1, 2, 3);
+    LAZULI_CHECK_VALUES(sort(a), int, 0, 1, 3, 0, 1, 2);
+    LAZULI_CHECK_VALUES(argsort(a), lz::index_t, 1, 2, 0, 2, 0, 1);
+    LAZULI_CHECK_VALUES(extract(a, a), int, 3, 1, 1, 2);
+    LAZULI_CHECK_VALUES(histogram(a, 2, 0, 4), lz::index_t, 4, 2);
+  };
+  check(lz::order::f);
+  check(lz::pitched);
+  check(lz::order::f, lz::pitched);
+}

@@ -47,12 +47,14 @@ struct library_cases {
   }
 };
 
+// A name without a folder is in library/.
 template <class Space, class E>
 void check_case(const std::string& name, const E& e, int ulps = 0) {
-  compare_with_file("library/" + name, lz::eval<Space>(e), ulps);
+  compare_with_file(name.find('/') == std::string::npos ? "library/" + name : name,
+                    lz::eval<Space>(e), ulps);
 }
 
 } // namespace test
 
 /// Checks an array-like against the case of that name, to within that many units in the last place.
-#define LAZULI_CASE(...) test::check_case<Space>(__VA_ARGS__)
+#define LAZULI_CASE(...) (test::check_case<Space>(__VA_ARGS__), test::note_compared(#__VA_ARGS__))

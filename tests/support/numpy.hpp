@@ -22,6 +22,13 @@ inline std::string numpy_case(const std::string& name) {
   return folder + ("/" + name);
 }
 
+// Tells tests/numpy/check_coverage.py the source of an expression that has been compared.
+inline void note_compared(const char* source) {
+  if (const char* log = std::getenv("LAZULI_NUMPY_LOG")) { // NOLINT(concurrency-mt-unsafe)
+    std::ofstream(log, std::ios::app) << source << '\n';
+  }
+}
+
 inline std::string contents(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
@@ -68,7 +75,7 @@ struct against_numpy {
   }
 
   template <class E>
-  void check(const std::string& name, const E& e, int ulps = 0) const {
+  void check(const std::string& name, const E& e, int ulps) const {
     compare(name, lz::eval(e), ulps);
   }
 
@@ -98,6 +105,9 @@ struct against_numpy {
 
 } // namespace test
 
-/// Checks a function of one or two operands, to within that many units in the last place.
-#define LAZULI_SAME_1(with, name, ulps) (with).check(#name, lz::name((with).a), ulps)
-#define LAZULI_SAME_2(with, name, ulps) (with).check(#name, lz::name((with).a, (with).b), ulps)
+/// Checks an expression against the case of that name, to within that many units in the last place.
+#define LAZULI_SAME(with, name, e, ulps) ((with).check(name, e, ulps), test::note_compared(#e))
+
+/// The same for a function of one or two operands.
+#define LAZULI_SAME_1(with, name, ulps) LAZULI_SAME(with, #name, lz::name((with).a), ulps)
+#define LAZULI_SAME_2(with, name, ulps) LAZULI_SAME(with, #name, lz::name((with).a, (with).b), ulps)

@@ -1,6 +1,7 @@
 // What the public functions accept, and how they get at the tree inside it.
 #pragma once
 
+#include <lazuli/array/stale.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
@@ -136,7 +137,11 @@ using leaf_t = leaf<value_t<E>, rank_of<E>, typename node_t<E>::space>;
 // The tree by value, for another to hold.
 template <array_like E>
 node_t<E> own_node(E&& e) {
-  return detail::node_of(std::forward<E>(e));
+  node_t<E> node = detail::node_of(std::forward<E>(e));
+  if constexpr (array_or_view<E>) {
+    detail::mark_as_built_now(node);
+  }
+  return node;
 }
 
 template <class Node>

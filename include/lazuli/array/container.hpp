@@ -55,6 +55,12 @@ array_or_view auto wrap(C&& items, const shape<Rank>& extents) {
                                  [](auto& all) { return std::data(all); });
 }
 
+template <memory_space Space = host, container C, std::size_t Rank>
+  requires(!std::is_array_v<std::remove_reference_t<C>>)
+array_or_view auto wrap(C&& items, detail::braced<Rank> extents) {
+  return lazuli::wrap<Space>(std::forward<C>(items), detail::listed<shape>(extents));
+}
+
 /// The same as a vector.
 template <memory_space Space = host, container C>
 array_or_view auto wrap(C&& items) {

@@ -118,6 +118,7 @@ public:
   template <array_like E>
   LAZULI_PER_COMPILER const cuda_array_region& operator=(const E& source) const {
     using node = detail::node_t<E>;
+    detail::log_if_stale(detail::node_of(source));
     if constexpr (!detail::is_copy<node>) {
       static_assert(detail::never<E>, "lazuli: only a copy can write a CUDA array; write "
                                       "`destination = lz::copy(source)`");

@@ -1,12 +1,15 @@
-// Hands the elements of a device tree, in C order, to an algorithm that makes a new array.
+// Hands the elements of a tree, in C order, to an algorithm that makes a new array.
 #pragma once
 
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/deferred.hpp>
 #include <lazuli/array/scanning.hpp>
 #include <lazuli/array/tree.hpp>
+#include <lazuli/backend/host/blocks.hpp>
 #include <lazuli/expr/position.hpp>
 
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli::detail {
@@ -32,15 +35,71 @@ array<T, Rank, Space> as_array(leaf<T, Rank, Space> dense) {
   return inside::make<array<T, Rank, Space>>(std::move(dense));
 }
 
+// Where a tree is evaluated if nothing else says.
+template <class Node>
+using space_or_host = std::conditional_t<std::same_as<typename Node::space, device>, device, host>;
+
+// Whether a tree has reductions, scans, calls or copies, which run whole for any part of it.
+template <class Node>
+inline constexpr bool has_earlier_steps =
+    is_deferred<decltype(detail::resolved<true>(std::declval<Node>()))> ||
+    has_copies<decltype(detail::resolved<true>(std::declval<Node>()))>;
+
+// Runs those steps once, and calls `use` with the trees that read their results.
+template <class Space, class Use, class... Nodes>
+void with_staged(const Use& use, const Nodes&... trees) {
+  int id = no_device;
+  ((id = common_device(id, detail::device_of(trees))), ...);
+  arrivals<Space> copies(id, nullptr);
+  stager<Space> steps(id, nullptr);
+  detail::with_resolved(
+      [&](const auto&... forms) {
+        (detail::check_not_stale(forms), ...);
+        use(steps.template staged<true>(copies.in_place_of(forms))...);
+      },
+      trees...);
+}
+
+// A tree with no earlier steps, to be evaluated on the host as T, a block at a time.
+template <class T, class Node>
+class blocks_of {
+public:
+  template <int Rank>
+  blocks_of(const Node& tree, const shape<Rank>& extents)
+      : evaluator_(lower(tree, extents)),
+        blocks(make_nest(extents, {table_, table_ + count}), sizeof(T), evaluate_row<T, evaluator>,
+               &evaluator_) {
+    detail::mark_repeats(evaluator_, table_ + 1);
+    use_operands({allocate<host>, no_device, nullptr}, {table_, table_ + count});
+  }
+
+  blocks_of(const blocks_of&) = delete;
+  blocks_of& operator=(const blocks_of&) = delete;
+  ~blocks_of() = default;
+
+private:
+  using evaluator = typename Node::evaluator;
+  static constexpr int count = 1 + evaluator::facts.operands;
+
+  template <int Rank>
+  evaluator lower(const Node& tree, const shape<Rank>& extents) {
+    operand* next = table_;
+    add_operand(next, dense_layout(extents));
+    return tree.lower(next);
+  }
+
+  operand table_[count];
+  const evaluator evaluator_;
+
+public:
+  const host_blocks blocks;
+};
+
 #ifdef __CUDACC__
 
 template <class Node, class Use>
-void with_resolved_elements(const Node& tree, const Use& use) {
-  detail::check_not_stale(tree);
-  const setting where{allocate<device>, detail::device_of(tree), nullptr};
-  const auto plain =
-      stager<device>(where.device_id, nullptr)
-          .staged<true>(arrivals<device>(where.device_id, nullptr).in_place_of(tree));
+void with_staged_elements(const Node& plain, int device_id, const Use& use) {
+  const setting where{allocate<device>, device_id, nullptr};
   const lowered_rows rows(position<0>{}, plain);
   const fold_nest nest = arrange_in_order(rows.nest, every_axis);
   using evaluator = typename decltype(rows)::evaluator_type;
@@ -55,7 +114,9 @@ void with_resolved_elements(const Node& tree, const Use& use) {
 // Calls `use(elements, where)` with an `element_access`, and with the tree's device current.
 template <class Node, class Use>
 void with_elements(const Node& tree, const Use& use) {
-  detail::with_resolved([&](const auto& form) { detail::with_resolved_elements(form, use); }, tree);
+  detail::with_staged<device>(
+      [&](const auto& plain) { detail::with_staged_elements(plain, detail::device_of(tree), use); },
+      tree);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/tree.hpp>
 
+#include <concepts>
 #include <utility>
 
 namespace lazuli {
@@ -21,6 +22,14 @@ public:
   /// Makes a named expression stand for another computation. No element is written.
   expression& operator=(const expression&) & = default;
   expression& operator=(expression&&) & = default;
+
+  /// Does not compile: an expression has no elements, and another computation has another type.
+  template <class E>
+    requires((array_like<E> || number<E>) && !std::same_as<E, expression>)
+  void operator=(const E& /*source*/) const {
+    static_assert(detail::never<E>, "lazuli: this is an expression, which cannot be assigned to; "
+                                    "make an array of it first: auto x = lz::eval(a + b)");
+  }
 
 private:
   expression(detail::inside /*key*/, Node node) : expression::tree(std::move(node)) {}

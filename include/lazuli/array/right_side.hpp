@@ -47,6 +47,9 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
                                plan* report = nullptr) {
   const auto& node = detail::tree_of<T>(source);
   using node_type = std::remove_cvref_t<decltype(node)>;
+  if (report == nullptr) {
+    detail::log_if_stale(node);
+  }
   if constexpr (is_copy<node_type>) {
     if constexpr (node_type::flat) {
       detail::transfer(target, detail::unflatten(node.source, target.shape()),
@@ -60,6 +63,9 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
     detail::transfer(target, node, {report});
   } else {
     detail::assign(target, node, report);
+  }
+  if (report == nullptr) {
+    detail::log_write(target);
   }
 }
 
@@ -77,6 +83,9 @@ LAZULI_PER_COMPILER void write(const reshape_node<Source, Plain>& target, const 
       detail::try_scatter<replace>(
           elements, detail::make_map<T*>(from_base<T>{elements.base}, detail::offsets_of(target)),
           values, report);
+      if (report == nullptr) {
+        detail::log_write(elements);
+      }
       return;
     }
   }

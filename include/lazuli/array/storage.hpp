@@ -125,7 +125,7 @@ private:
   void add(shareable_t /*tag*/) {
     static_assert(on_device, "lazuli: shareable is for device arrays");
     allocate_ = [](const storage_options& /*options*/, std::size_t bytes, int id) {
-      return shared_buffer(new shareable_buffer(bytes, id));
+      return shared_buffer(new shareable_buffer(bytes, device_scope(id)));
     };
   }
 

@@ -28,21 +28,13 @@ struct texture_object final : counted {
   explicit texture_object(shared_buffer read) : elements(std::move(read)) {}
 
   ~texture_object() override {
-    if (handle != 0) {
-      clean_up_on(elements->device_id(),
-                  [&, this] { succeeded(cudaDestroyTextureObject(handle)); });
-    }
+    made_in.if_alive([this] { succeeded(cudaDestroyTextureObject(handle)); });
   }
 
   shared_buffer elements;
   cudaTextureObject_t handle = 0;
+  context made_in;
 };
-
-inline index_t attribute_of(int device_id, cudaDeviceAttr which) {
-  int value = 0;
-  check_cuda(cudaDeviceGetAttribute(&value, which, device_id), "cudaDeviceGetAttribute");
-  return value;
-}
 
 template <class T>
 cudaResourceDesc texture_resource(const leaf<T, 2, device>& rows) {
@@ -99,6 +91,13 @@ public:
     node_.bytes = source.size() * index_t{sizeof(T)};
   }
 
+  /// Over a new CUDA array with the values of `copy(source)`.
+  template <array_like E>
+    requires(detail::rank_of<E> == Rank && detail::is_copy<detail::node_t<E>>)
+  LAZULI_PER_COMPILER explicit texture(const E& source, filter between = filter::linear,
+                                       border beyond = border::clamp)
+      : texture(cuda_array<T, Rank>(source), between, beyond) {}
+
   /// The rows must be aligned as those of an array made with `pitched` are.
   explicit texture(const device_view<const T, Rank>& source, filter between = filter::linear,
                    border beyond = border::clamp)
@@ -152,9 +151,11 @@ private:
     how.normalizedCoords = wraps ? 1 : 0;
 
     const device_scope scope(elements->device_id());
+    const detail::relaxed_capture_mode relaxed;
     const detail::shared made(new detail::texture_object(elements));
     detail::check_cuda(cudaCreateTextureObject(&made->handle, &resource, &how, nullptr),
                        "cudaCreateTextureObject");
+    made->made_in = detail::context::current();
     auto* keeper = new detail::wrapped_buffer<lazuli::device>(elements->device_id());
     node_.object = detail::shared_buffer(keeper);
     keeper->keep(made);

@@ -4,6 +4,7 @@
 #include <lazuli/array/arrivals.hpp>
 #include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/habits.hpp>
 #include <lazuli/array/iterator.hpp>
 #include <lazuli/array/transfer.hpp>
 #include <lazuli/base/convert.hpp>
@@ -78,13 +79,14 @@ auto first_of(E& v) {
 // compiler shows these among its arguments.
 namespace advice {
 struct call_item_to_get_the_value;
+struct or_assign_to_A_i_j_ellipsis_which_does_not_wait;
 struct reduce_with_any_or_all_and_then_call_item;
 struct copy_with_to_host_or_to_vector_to_iterate;
 struct write_lz_copy_around_the_container;
 } // namespace advice
 
 template <class Derived, class Node>
-class tree {
+class tree : public numpy_habits<Derived> {
 public:
   using value_type = typename Node::value_type;
   static constexpr int rank = Node::rank;
@@ -147,11 +149,13 @@ public:
 
   /// The value of something of rank 0. It waits for the device.
   [[nodiscard]] value_type item() const {
+    detail::log_if_stale(node_);
     return detail::read_item(detail::node_of(static_cast<const Derived&>(*this)));
   }
 
   // Likely mistakes.
-  template <class T, class Advice = advice::call_item_to_get_the_value>
+  template <class T, class Advice = advice::call_item_to_get_the_value,
+            class More = advice::or_assign_to_A_i_j_ellipsis_which_does_not_wait>
     requires(rank == 0 && std::is_arithmetic_v<T>)
   operator T() const = delete;
 

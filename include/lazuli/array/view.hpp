@@ -33,6 +33,15 @@ public:
              (std::is_const_v<T> || !std::is_const_v<detail::element_t<E>>))
   view(E&& other) : view::strided(detail::as_leaf(detail::inside::of(other))) {}
 
+  /// A view of `const T` from an expression, which is evaluated into storage that the view keeps.
+  template <class Node>
+    requires(std::is_const_v<T> &&
+             std::same_as<typename Node::value_type, std::remove_const_t<T>> &&
+             Node::rank == Rank &&
+             (std::same_as<typename Node::space, Space> || !memory_space<typename Node::space>))
+  LAZULI_PER_COMPILER view(const expression<Node>& source)
+      : view(array<std::remove_const_t<T>, Rank, Space>(source)) {}
+
   /// Writes the elements. The right side broadcasts to the view's shape.
   template <source_of<std::remove_const_t<T>> E>
   LAZULI_PER_COMPILER const view& operator=(const E& source) const {
@@ -46,11 +55,13 @@ public:
     return this->template operator= <view>(source);
   }
 
-  /// Does not compile: `std::swap` and containers would take it for rebinding, and overwrite data.
+  /// Does not compile: `std::swap` and `std::vector` would take it for rebinding, and overwrite
+  /// data.
   const view& operator=(const view& /*source*/) const& {
-    static_assert(detail::never<T>, "lazuli: assigning a named view from a view of the same type "
-                                    "is ambiguous; write v(lz::ellipsis) = w to copy elements, or "
-                                    "v.rebind(w) to look at w's");
+    static_assert(detail::never<T>,
+                  "lazuli: assigning a named view from a view of the same type is ambiguous; write "
+                  "v(lz::ellipsis) = w to copy elements, or v.rebind(w) to look at w's. A struct "
+                  "that holds a view needs an operator= of its own that does one of those");
     return *this;
   }
 

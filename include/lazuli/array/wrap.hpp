@@ -102,4 +102,10 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, Owner owner = nu
                              std::move(owner));
 }
 
+template <memory_space Space, element T, std::size_t Rank, owner_pointer Owner = std::nullptr_t>
+view<T, static_cast<int>(Rank), Space> wrap(T* first, detail::braced<Rank> extents,
+                                            Owner owner = nullptr) {
+  return lazuli::wrap<Space>(first, detail::listed<shape>(extents), std::move(owner));
+}
+
 } // namespace lazuli

@@ -30,9 +30,14 @@
 #define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
 
 // Goes on the state that orders work, which a program and its shared libraries must have in common
-// even if they hide their symbols. The tag changes whenever the layout of that state does, so that
-// unrelated libraries in one process may use different releases.
-#define LAZULI_ONE_PER_PROCESS [[gnu::visibility("default"), gnu::abi_tag("v1")]]
+// even if they hide their symbols. Users' version scripts look for the first tag. The second
+// changes whenever the layout of that state does, so that unrelated libraries in one process may
+// use different releases.
+#define LAZULI_ONE_PER_PROCESS [[gnu::visibility("default"), gnu::abi_tag("v1", "v2")]]
+
+// Goes on code that must use the CUDA runtime of its caller. Each shared library may link a runtime
+// of its own, which alone knows that library's kernels and its last error.
+#define LAZULI_PER_LIBRARY [[gnu::visibility("hidden")]]
 
 // Goes before a template that serves both spaces by calling into a tile, which serves only one.
 #ifdef __NVCC__

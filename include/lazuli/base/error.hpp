@@ -1,9 +1,9 @@
 // The exceptions, and how their messages are put together.
 #pragma once
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
-#include <cstdio>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -75,6 +75,12 @@ public:
       : form_(std::is_signed_v<I> ? form::signed_number : form::unsigned_number),
         count_(static_cast<std::uint64_t>(number)) {}
 
+  // With the fewest digits that read back as the same number.
+  template <std::floating_point F>
+  message_part(F number)
+      : form_(sizeof(F) == sizeof(float) ? form::single : form::real),
+        count_(__builtin_bit_cast(std::uint64_t, static_cast<double>(number))) {}
+
   // Written as Python writes a tuple: (), (5,), (3, 4).
   message_part(const std::int64_t* values, int count)
       : form_(form::tuple), items_(values), count_(static_cast<std::uint64_t>(count)) {}
@@ -82,25 +88,31 @@ public:
   [[gnu::cold]] void add_to(std::string& text) const {
     if (form_ == form::text) {
       text.append(static_cast<const char*>(items_), count_);
-    } else if (form_ != form::tuple) {
-      add_number(text, form_ == form::signed_number, count_);
+    } else if (form_ == form::signed_number) {
+      add_number(text, static_cast<std::int64_t>(count_));
+    } else if (form_ == form::unsigned_number) {
+      add_number(text, count_);
+    } else if (form_ == form::single) {
+      add_number(text, static_cast<float>(__builtin_bit_cast(double, count_)));
+    } else if (form_ == form::real) {
+      add_number(text, __builtin_bit_cast(double, count_));
     } else {
       text.append("(");
       for (std::uint64_t i = 0; i < count_; ++i) {
-        add_number(text.append(i == 0 ? "" : ", "), true,
-                   static_cast<std::uint64_t>(static_cast<const std::int64_t*>(items_)[i]));
+        add_number(text.append(i == 0 ? "" : ", "), static_cast<const std::int64_t*>(items_)[i]);
       }
       text.append(count_ == 1 ? ",)" : ")");
     }
   }
 
 private:
-  enum class form : std::uint8_t { text, signed_number, unsigned_number, tuple };
+  enum class form : std::uint8_t { text, signed_number, unsigned_number, single, real, tuple };
 
-  [[gnu::cold]] static void add_number(std::string& text, bool is_signed, unsigned long long bits) {
-    char digits[24];
-    std::snprintf(digits, sizeof(digits), is_signed ? "%lld" : "%llu", bits);
-    text.append(digits);
+  template <class Number>
+  [[gnu::cold]] static void add_number(std::string& text, Number number) {
+    char digits[32];
+    text.append(digits, static_cast<std::size_t>(
+                            std::to_chars(digits, digits + sizeof(digits), number).ptr - digits));
   }
 
   form form_ = form::text;

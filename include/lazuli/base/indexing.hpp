@@ -23,12 +23,12 @@ inline constexpr ellipsis_t ellipsis{};
 
 namespace detail {
 
-struct slice_part {
-  constexpr slice_part(all_t /*omitted*/) {}
-  template <integer I>
-  constexpr slice_part(I number) : value(detail::to_index(number)), given(true) {}
+struct slice_part : given_integer {
+  constexpr slice_part(all_t /*omitted*/) : given_integer(0) {}
 
-  index_t value = 0;
+  template <integer I>
+  constexpr slice_part(I number) : given_integer(number), given(true) {}
+
   bool given = false;
 };
 
@@ -46,14 +46,18 @@ class slice {
 public:
   constexpr explicit slice(detail::slice_part stop) : slice(_, stop) {}
   constexpr slice(detail::slice_part start, detail::slice_part stop, detail::slice_part step = _)
-      : start_(start), stop_(stop), step_(step.given ? step.value : 1) {}
+      : start_(start), stop_(stop), step_(step.given ? step : 1) {}
 
   /// The positions that the slice selects on an axis of this extent.
   [[nodiscard]] detail::selection select(index_t extent) const {
-    if (step_ == 0) {
+    start_.check_not_wrapped("the slice's start", extent);
+    stop_.check_not_wrapped("the slice's stop", extent);
+    step_.check_not_wrapped("the slice's step", extent);
+    const index_t step = step_.value;
+    if (step == 0) {
       detail::fail<value_error>({"the step of a slice cannot be 0"});
     }
-    const bool forward = step_ > 0;
+    const bool forward = step > 0;
     const index_t low = forward ? 0 : -1;
     const index_t high = forward ? extent : extent - 1;
     const auto place = [&](detail::slice_part bound, index_t omitted) {
@@ -65,14 +69,14 @@ public:
     if (forward ? distance <= 0 : distance >= 0) {
       return {0, 0, 1};
     }
-    const index_t count = (distance + (forward ? -1 : 1)) / step_ + 1;
-    return {first, count, count > 1 ? step_ : 1};
+    const index_t count = (distance + (forward ? -1 : 1)) / step + 1;
+    return {first, count, count > 1 ? step : 1};
   }
 
 private:
   detail::slice_part start_;
   detail::slice_part stop_;
-  index_t step_;
+  detail::slice_part step_;
 };
 
 /// What may stand between the brackets of `a(...)`.
@@ -83,8 +87,10 @@ concept axis_index = integer<T> || std::same_as<T, slice> || std::same_as<T, all
 namespace detail {
 
 // Returns the index counted from the front.
-inline index_t check_index(index_t index, int axis, index_t extent) {
+inline index_t check_index(given_integer given, int axis, index_t extent) {
+  const index_t index = given.value;
   if (index < -extent || index >= extent) {
+    given.check_not_wrapped("the index", extent);
     fail<index_error>(
         {"index ", index, " is out of range for axis ", axis, " with extent ", extent});
   }
@@ -95,9 +101,7 @@ template <int Rank, integer... I>
 index_t offset_at(const layout<Rank>& of, I... indices) {
   index_t offset = of.offset;
   [[maybe_unused]] int axis = 0;
-  ((offset += check_index(detail::to_index(indices), axis, of.shape[axis]) * of.strides[axis],
-    ++axis),
-   ...);
+  ((offset += check_index(indices, axis, of.shape[axis]) * of.strides[axis], ++axis), ...);
   return offset;
 }
 
@@ -110,8 +114,7 @@ public:
 
   template <integer I>
   void take(I index) {
-    result_.offset +=
-        check_index(detail::to_index(index), from_, source_.shape[from_]) * source_.strides[from_];
+    result_.offset += check_index(index, from_, source_.shape[from_]) * source_.strides[from_];
     ++from_;
   }
 

@@ -34,6 +34,56 @@ constexpr index_t to_index(I value) {
   }
 }
 
+// An integer of any type, as the user gave it.
+struct given_integer {
+  template <integer I>
+  constexpr given_integer(I number)
+      : value(detail::to_index(number)),
+        // C++ promotes narrower types to int before it negates them.
+        wrapped_bits(std::is_unsigned_v<I> && sizeof(I) >= 4 && number > static_cast<I>(~I{0}) / 2
+                         ? 8 * int{sizeof(I)}
+                         : 0),
+        bits(static_cast<std::uint64_t>(number)) {}
+
+  // Throws if it is more likely a negative number in an unsigned type than a place on such an axis.
+  constexpr void check_not_wrapped(const char* role, index_t extent) const {
+    if (wrapped_bits == 64 || (wrapped_bits == 32 && (index_t{1} << 32) - value < value - extent)) {
+      const index_t negative =
+          wrapped_bits == 64 ? static_cast<index_t>(bits) : value - (index_t{1} << 32);
+      fail<index_error>(
+          {role, " ", bits, " has the unsigned type uint", wrapped_bits,
+           wrapped_bits == 64 ? " (size_t)" : "", ", in which ", negative,
+           " has wrapped around; convert to a signed type before negating or subtracting"});
+    }
+  }
+
+  index_t value;
+  int wrapped_bits; // the width of its type, if that is unsigned and the highest bit is set
+  std::uint64_t bits;
+};
+
+// An `index_t` that may be negative. Converting a wrapped 64-bit value to one undoes the wrap, but
+// converting a 32-bit one does not.
+class signed_distance {
+public:
+  template <std::convertible_to<index_t> Number>
+  constexpr signed_distance(const Number& number) : given_(static_cast<index_t>(number)) {}
+  constexpr signed_distance(std::uint32_t number) : given_(number) {}
+
+  [[nodiscard]] constexpr index_t checked(const char* role, index_t extent) const {
+    given_.check_not_wrapped(role, extent);
+    return given_.value;
+  }
+
+private:
+  given_integer given_;
+};
+
+// Follows a number that is refused, in a message.
+constexpr const char* hint_if_wrapped(index_t value) {
+  return value == INT64_MAX ? "; an unsigned value, such as a size_t, may have wrapped around" : "";
+}
+
 constexpr index_t magnitude(index_t x) { return x < 0 ? -x : x; }
 constexpr index_t smaller(index_t a, index_t b) { return a < b ? a : b; }
 constexpr index_t larger(index_t a, index_t b) { return a < b ? b : a; }
@@ -124,6 +174,19 @@ axes(I...) -> axes<sizeof...(I)>;
 
 namespace detail {
 
+// What stands for a shape or for axes in a call such as `zeros({3, 4})`.
+template <std::size_t N>
+using braced = const given_integer (&)[N];
+
+template <template <int> class List, std::size_t N>
+constexpr List<static_cast<int>(N)> listed(braced<N> values) {
+  List<static_cast<int>(N)> list;
+  for (int i = 0; i < list.rank; ++i) {
+    list[i] = values[i].value;
+  }
+  return list;
+}
+
 // For shapes that have passed check_shape.
 template <int Rank>
 constexpr index_t size_of(const shape<Rank>& extents) {
@@ -144,7 +207,8 @@ template <int Rank>
       fail<shape_error>({"shape ", extents, " has a negative extent"});
     }
     if (extent > 1 && bytes > INT64_MAX / extent) {
-      fail<shape_error>({"shape ", extents, " is too large: its size does not fit in 64 bits"});
+      fail<shape_error>({"shape ", extents, " is too large: its size does not fit in 64 bits",
+                         hint_if_wrapped(extent)});
     }
     bytes *= larger(extent, 1);
   }
@@ -153,7 +217,8 @@ template <int Rank>
 // Returns the axis counted from the front.
 inline int check_axis(const char* operation, index_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail<index_error>({operation, ": axis ", axis, " is out of range for rank ", rank});
+    fail<index_error>(
+        {operation, ": axis ", axis, " is out of range for rank ", rank, hint_if_wrapped(axis)});
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

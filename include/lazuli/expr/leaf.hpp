@@ -13,6 +13,7 @@
 #include <lazuli/runtime/pool.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
@@ -43,6 +44,7 @@ struct leaf {
   shared_buffer storage;
   T* base = nullptr;
   detail::layout<Rank> layout;
+  std::uint64_t built = 0; // when it joined an expression, if LAZULI_LOG has `stale`
 
   [[nodiscard]] const lazuli::shape<Rank>& shape() const { return layout.shape; }
   [[nodiscard]] index_t size() const { return size_of(layout.shape); }
@@ -64,7 +66,7 @@ struct leaf {
 
   template <int To>
   [[nodiscard]] leaf<T, To, Space> with_layout(const detail::layout<To>& other) const {
-    return {storage, base, other};
+    return {storage, base, other, built};
   }
 
   evaluator lower(operand*& next) const {

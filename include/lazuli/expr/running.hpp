@@ -5,6 +5,7 @@
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/types.hpp>
 
+#include <cmath>
 #include <new>
 
 namespace lazuli::detail {
@@ -16,6 +17,9 @@ LAZULI_INLINE State merged(const Op& op, const State& a, const State& b) {
   return detail::convert<State>(Calls::invoke(op, a, b));
 }
 
+// A loop that adds single values to a `running` calls `settle` at least this often.
+inline constexpr int settle_period = 64;
+
 template <class Calls, class Op, class State>
 class running {
 public:
@@ -26,6 +30,7 @@ public:
   }
 
   LAZULI_INLINE void add(const Op& op, const running& later) { add(op, later.total()); }
+  LAZULI_INLINE void settle() {}
 
   [[nodiscard]] LAZULI_INLINE State total() const { return total_.value; }
 
@@ -33,37 +38,82 @@ private:
   uninitialized<State> total_;
 };
 
-// A floating-point sum also keeps what each addition rounds away (Knuth's two-sum), so that its
-// error does not grow with the length of the run.
+// A real floating-point sum, and what its additions have rounded away (Knuth's two-sum).
+template <class T>
+struct compensated {
+  T sum;
+  T lost;
+
+  LAZULI_INLINE void add(T next) {
+    const T rounded = sum + next;
+    const T taken = rounded - sum;
+    lost += (sum - (rounded - taken)) + (next - taken);
+    sum = rounded;
+  }
+
+  LAZULI_INLINE void add(const compensated& later) {
+    add(later.sum);
+    lost += later.lost;
+    settle();
+  }
+
+  // Moves as much of `lost` into `sum` as fits. Left to grow, it would be rounded in turn.
+  LAZULI_INLINE void settle() {
+    const T both = total();
+    lost -= both - sum;
+    sum = both;
+  }
+
+  // Once the sum has been infinite, what was lost is not a number. Adding 0 would change a -0.
+  [[nodiscard]] LAZULI_INLINE T total() const {
+    return std::fabs(lost) > 0 && std::isfinite(sum) ? sum + lost : sum;
+  }
+};
+
+// The error of a floating-point sum does not grow with the length of the run.
 template <class Calls, class Op, class State>
-  requires(Op::is_addition && kind_of<State> >= kind::floating)
+  requires(Op::is_addition && kind_of<State> == kind::floating)
+class running<Calls, Op, State> {
+public:
+  LAZULI_INLINE void start(const State& first) { total_ = {first, 0}; }
+  LAZULI_INLINE void add(const Op& /*op*/, const State& next) { total_.add(next); }
+  LAZULI_INLINE void add(const Op& /*op*/, const running& later) { total_.add(later.total_); }
+  LAZULI_INLINE void settle() { total_.settle(); }
+  [[nodiscard]] LAZULI_INLINE State total() const { return total_.total(); }
+
+private:
+  compensated<State> total_;
+};
+
+template <class Calls, class Op, class State>
+  requires(Op::is_addition && kind_of<State> == kind::complex)
 class running<Calls, Op, State> {
 public:
   LAZULI_INLINE void start(const State& first) {
-    sum_ = first;
-    lost_ = State{};
+    real_ = {first.real(), 0};
+    imag_ = {first.imag(), 0};
   }
 
   LAZULI_INLINE void add(const Op& /*op*/, const State& next) {
-    const State sum = sum_ + next;
-    const State taken = sum - sum_;
-    lost_ += (sum_ - (sum - taken)) + (next - taken);
-    sum_ = sum;
+    real_.add(next.real());
+    imag_.add(next.imag());
   }
 
-  LAZULI_INLINE void add(const Op& op, const running& later) {
-    add(op, later.sum_);
-    lost_ += later.lost_;
+  LAZULI_INLINE void add(const Op& /*op*/, const running& later) {
+    real_.add(later.real_);
+    imag_.add(later.imag_);
   }
 
-  // Once the sum has been infinite, what was lost is not a number.
-  [[nodiscard]] LAZULI_INLINE State total() const {
-    return lost_ * real_t<State>{0} == State{} ? sum_ + lost_ : sum_;
+  LAZULI_INLINE void settle() {
+    real_.settle();
+    imag_.settle();
   }
+
+  [[nodiscard]] LAZULI_INLINE State total() const { return {real_.total(), imag_.total()}; }
 
 private:
-  State sum_;
-  State lost_;
+  compensated<real_t<State>> real_;
+  compensated<real_t<State>> imag_;
 };
 
 } // namespace lazuli::detail

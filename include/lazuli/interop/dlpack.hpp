@@ -8,6 +8,7 @@
 
 #include <dlpack/dlpack.h>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <memory>
@@ -99,9 +100,13 @@ Managed* lend(const any_view& elements, const HandOver& hand_over) {
 
   any_view& own = held->lent.elements;
   Managed& managed = held->managed;
-  managed.dl_tensor = {own.first,          {own.kind.space, own.device_id},
-                       own.kind.rank,      own.kind.type,
-                       own.extents.data(), own.strides.data(),
+  const bool empty = std::count(own.extents.begin(), own.extents.begin() + own.kind.rank, 0) > 0;
+  managed.dl_tensor = {empty ? nullptr : own.first,
+                       {own.kind.space, own.device_id},
+                       own.kind.rank,
+                       own.kind.type,
+                       own.extents.data(),
+                       own.strides.data(),
                        /*byte_offset*/ 0};
   managed.deleter = [](Managed* self) { delete static_cast<holder*>(self->manager_ctx); };
   if constexpr (std::same_as<Managed, DLManagedTensorVersioned>) {

@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/interop/array_kind.hpp>
+#include <lazuli/runtime/captures.hpp>
 #include <lazuli/runtime/stream.hpp>
 
 #include <cuda.h>
@@ -25,27 +26,14 @@ void on_stream(cudaStream_t stream, int device_id, const Work& work) {
   }
 }
 
-// Through the runtime, so that nothing links to the driver.
-template <class Function>
-Function* driver_function(const char* name) {
-  void* found = nullptr;
-  cudaDriverEntryPointQueryResult status{};
-  check_cuda(cudaGetDriverEntryPointByVersion(name, &found, 13000, cudaEnableDefault, &status),
-             name);
-  return status == cudaDriverEntryPointSuccess ? reinterpret_cast<Function*>(found) : nullptr;
-}
-
 // Makes the current stream wait for all that is queued on its device. Failing that, the host waits.
 inline void wait_for_every_stream() {
-  static auto* const current_context =
-      driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
-  static auto* const record = driver_function<decltype(cuCtxRecordEvent)>("cuCtxRecordEvent");
-  check_cuda(cudaSetDevice(current_device()), "cudaSetDevice"); // the thread may have no context
+  static const driver_function<decltype(cuCtxRecordEvent)> record("cuCtxRecordEvent", 13000);
+  const between_captures alone;
   event_handle all;
-  check_cuda(cudaEventCreateWithFlags(&all.handle, cudaEventDisableTiming), "cudaEventCreate");
-  CUcontext context = nullptr;
-  if (current_context != nullptr && record != nullptr &&
-      current_context(&context) == CUDA_SUCCESS && record(context, all.handle) == CUDA_SUCCESS) {
+  all.create(cudaEventDisableTiming);
+  CUcontext own = nullptr;
+  if (driver().current_context(&own) && record(own, all.handle)) {
     check_cuda(cudaStreamWaitEvent(current_stream(), all.handle), "cudaStreamWaitEvent");
   } else {
     check_cuda(cudaDeviceSynchronize(), "waiting for the device");

@@ -5,15 +5,15 @@
 #include <lazuli/base/shape.hpp>
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <climits>
 #include <concepts>
 #include <cstdio>
-#include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -103,26 +103,40 @@ private:
   index_t remaining_ = 0;
 };
 
-// Writes beside the destination, and takes its place only on `commit`.
+// The name that a chain of symbolic links ends in, whether or not a file has it.
+inline std::string end_of_links(const std::string& path) {
+  constexpr int most_links = 40; // as many as Linux follows
+  std::string name = path;
+  for (int links = 0; links <= most_links; ++links) {
+    char text[PATH_MAX];
+    const ssize_t length = ::readlink(name.c_str(), text, sizeof(text));
+    if (length <= 0) {
+      return name;
+    }
+    name.erase(text[0] == '/' ? 0 : name.rfind('/') + 1)
+        .append(text, static_cast<std::size_t>(length));
+  }
+  fail_on_file("write", path, ELOOP);
+}
+
+// Writes beside the destination, and takes its place only on `commit`. Links to it stay links.
 class output_file {
 public:
-  explicit output_file(std::string path) : path_(std::move(path)), target_(path_) {
+  explicit output_file(std::string path) : path_(std::move(path)), target_(end_of_links(path_)) {
     struct stat status{};
     const bool exists = ::stat(path_.c_str(), &status) == 0;
     if (exists) {
       check_regular(status, "write", path_);
-      const std::unique_ptr<char, void (*)(void*)> real(::realpath(path_.c_str(), nullptr),
-                                                        std::free);
-      if (!real || ::access(real.get(), W_OK) != 0) {
+      if (::access(target_.c_str(), W_OK) != 0) {
         fail_on_file("write", path_);
       }
-      target_ = real.get(); // a symbolic link stays one
+      has_other_names_ = status.st_nlink > 1;
     }
     static std::atomic<unsigned> serial{0};
     const std::string folder = target_.substr(0, target_.rfind('/') + 1);
     while (file_.number() < 0) {
       draft_ = text_from({folder, ".lazuli-", ::getpid(), "-", serial++});
-      file_.reset(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+      file_.reset(::open(draft_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
       if (file_.number() < 0 && errno != EEXIST) {
         fail_on_file("write", path_);
       }
@@ -153,17 +167,42 @@ public:
   }
 
   void commit() {
-    if (::fsync(file_.number()) != 0 || std::rename(draft_.c_str(), target_.c_str()) != 0) {
+    if (::fsync(file_.number()) != 0) {
       fail_on_file("write", path_);
     }
-    draft_.clear();
+    if (has_other_names_) {
+      copy_into_target();
+    } else if (std::rename(draft_.c_str(), target_.c_str()) == 0) {
+      draft_.clear();
+    } else {
+      fail_on_file("write", path_);
+    }
   }
 
 private:
+  // Renaming would leave the file's hard links with the old values.
+  void copy_into_target() {
+    const descriptor target(::open(target_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (target.number() < 0) {
+      fail_on_file("write", path_);
+    }
+    const off_t size = ::lseek(file_.number(), 0, SEEK_END);
+    off_t done = 0;
+    while (done < size && ::sendfile(target.number(), file_.number(), &done,
+                                     static_cast<std::size_t>(size - done)) > 0) {
+    }
+    if (done < size || ::ftruncate(target.number(), size) != 0 || ::fsync(target.number()) != 0) {
+      const int cause = errno;
+      fail_on_file("write", path_ + ", whose new contents are in " + std::exchange(draft_, {}),
+                   cause);
+    }
+  }
+
   std::string path_;
   std::string target_;
   std::string draft_;
   descriptor file_;
+  bool has_other_names_ = false;
 };
 
 } // namespace detail

@@ -107,6 +107,7 @@ LAZULI_PER_COMPILER void save(const Path& path, const E& e) {
   }
   const auto values =
       detail::allocate_leaf<T, host>(detail::dense_layout(e.shape(), ordering), detail::no_device);
+  detail::log_if_stale(node);
   detail::transfer(values, node);
   detail::write_npy(file, values);
 }

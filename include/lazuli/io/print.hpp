@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/array/concepts.hpp>
+#include <lazuli/array/elements.hpp>
 #include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/rearrange.hpp>
@@ -77,7 +78,7 @@ layout<Rank> corner_of(layout<Rank> block, unsigned cut, unsigned corner) {
 
 // Only the elements that are shown are evaluated.
 template <class Node>
-LAZULI_PER_COMPILER std::string text_of(const Node& node) {
+LAZULI_PER_COMPILER std::string text_of_corners(const Node& node) {
   using T = typename Node::value_type;
   auto extents = node.shape();
   if (size_of(extents) == 0) {
@@ -107,13 +108,36 @@ LAZULI_PER_COMPILER std::string text_of(const Node& node) {
   }
 }
 
+template <class Node>
+LAZULI_PER_COMPILER std::string text_of(const Node& node) {
+  if constexpr (is_copy<Node>) {
+    return detail::text_of(node.source);
+  } else if constexpr (has_earlier_steps<Node>) { // or each corner would repeat them
+    std::string text;
+    detail::with_staged<space_or_host<Node>>(
+        [&](const auto& plain) { text = detail::text_of_corners(plain); }, node);
+    return text;
+  } else {
+    return detail::text_of_corners(node);
+  }
+}
+
+template <class E>
+concept printable = array_like<E> && number<value_t<E>>;
+
+template <printable E>
+LAZULI_PER_COMPILER std::string printed(const E& e) {
+  detail::log_if_stale(detail::node_of(e));
+  return detail::text_of(detail::node_of(e));
+}
+
 } // namespace detail
 
 /// Waits for the device. More than 1000 elements are shortened to the edges.
 template <array_like E>
   requires number<detail::value_t<E>>
 LAZULI_PER_COMPILER std::ostream& operator<<(std::ostream& out, const E& e) {
-  return out << detail::text_of(detail::node_of(e));
+  return out << detail::printed(e);
 }
 
 } // namespace lazuli

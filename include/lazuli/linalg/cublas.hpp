@@ -9,9 +9,10 @@
 
 #include <cublas_v2.h>
 
+#include <atomic>
 #include <concepts>
-#include <cstddef>
-#include <vector>
+#include <cstdlib>
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -24,36 +25,67 @@ inline void check_cublas(cublasStatus_t status, const char* operation) {
   }
 }
 
-// A handle is not for two threads, so each has its own for every device.
-class cublas_handles {
+// A handle for the current device, which one call has to itself. It is kept for the next call and
+// never destroyed, since that waits for the device and so would spoil the captures of other
+// threads.
+class cublas_lease {
 public:
-  cublas_handles() = default;
-  cublas_handles(const cublas_handles&) = delete;
-  cublas_handles& operator=(const cublas_handles&) = delete;
-
-  ~cublas_handles() {
-    for (int id = 0; cublasHandle_t each : handles_) {
-      if (each != nullptr) {
-        clean_up_on(id, [&] { cublasDestroy(each); });
-      }
-      ++id;
+  cublas_lease() {
+    if (has_unloaded) {
+      fail<cuda_error>({"matmul: cuBLAS has shut down, as it does before the destructors of static "
+                        "objects that are older than the first matmul"});
+    }
+    if (!take_idle()) {
+      create();
     }
   }
 
-  static cublasHandle_t current() {
-    static thread_local cublas_handles own;
-    cublasHandle_t& handle = own.handles_[static_cast<std::size_t>(current_device())];
-    if (handle == nullptr) {
-      check_cublas(outside_capture([&] { return cublasCreate(&handle); }), "cublasCreate");
-      // Partial sums of 16-bit floats stay in float.
-      check_cublas(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
-                   "cublasSetMathMode");
-    }
-    return handle;
+  cublas_lease(const cublas_lease&) = delete;
+  cublas_lease& operator=(const cublas_lease&) = delete;
+
+  ~cublas_lease() {
+    const locked lock(idle_mutex);
+    own_->next = std::exchange(idle, own_);
   }
+
+  operator cublasHandle_t() const { return own_->handle; }
 
 private:
-  std::vector<cublasHandle_t> handles_{static_cast<std::size_t>(device_count())};
+  struct entry {
+    cublasHandle_t handle;
+    int device_id;
+    context made_in;
+    entry* next;
+  };
+
+  bool take_idle() {
+    const int id = current_device();
+    const locked lock(idle_mutex);
+    for (entry** link = &idle; *link != nullptr; link = &(*link)->next) {
+      if ((*link)->device_id == id && (*link)->made_in.is_alive()) {
+        own_ = std::exchange(*link, (*link)->next);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  [[gnu::cold]] void create() {
+    cublasHandle_t handle = nullptr;
+    check_cublas(outside_capture([&] { return cublasCreate(&handle); }), "cublasCreate");
+    // It runs before the exit handlers that cuBLAS has just registered.
+    [[maybe_unused]] static const int registered = std::atexit([] { has_unloaded = true; });
+    // Partial sums of 16-bit floats stay in float.
+    check_cublas(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+                 "cublasSetMathMode");
+    own_ = new entry{handle, current_device(), context::current(), nullptr};
+  }
+
+  static inline pthread_mutex_t idle_mutex = PTHREAD_MUTEX_INITIALIZER;
+  static inline entry* idle = nullptr;
+  static inline std::atomic<bool> has_unloaded{false};
+
+  entry* own_ = nullptr;
 };
 
 template <class T>
@@ -71,7 +103,7 @@ public:
 
   // Setting the stream also goes back to the handle's own workspace. A graph gets one to keep,
   // or cuBLAS would add nodes that allocate, and such a graph cannot be part of another.
-  explicit blas(const setting& where) : handle_(cublas_handles::current()) {
+  explicit blas(const setting& where) {
     check_cublas(cublasSetStream(handle_, current_stream()), "cublasSetStream");
     if (capturing != nullptr) {
       workspace_ = scratch(where, workspace_bytes);
@@ -102,7 +134,8 @@ private:
   // What cuBLAS asks for on Hopper.
   static constexpr index_t workspace_bytes = index_t{32} << 20;
 
-  cublasHandle_t handle_;
+  relaxed_capture_mode relaxed_; // cuBLAS may allocate
+  cublas_lease handle_;
   scratch workspace_;
 };
 

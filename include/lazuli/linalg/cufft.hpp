@@ -11,6 +11,8 @@
 #include <cufftXt.h>
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 namespace lazuli::detail {
 
@@ -25,6 +27,7 @@ inline void check_cufft(cufftResult status, const char* operation) {
 
 struct cufft_key {
   int device_id;
+  context made_in;
   cufftType type;
   fft_geometry geometry;
 
@@ -35,16 +38,17 @@ struct cufft_key {
 // it is small, and serves several streams at once.
 class cufft_plan final : public device_buffer {
 public:
-  explicit cufft_plan(int id) : device_buffer(nullptr, id) {
+  explicit cufft_plan(const cufft_key& key)
+      : device_buffer(nullptr, key.device_id), made_in_(key.made_in) {
     check_cufft(cufftCreate(&handle), "cufftCreate");
   }
 
   ~cufft_plan() override {
-    clean_up_on(device_id(), [this] { cufftDestroy(handle); });
+    made_in_.if_alive([this] { cufftDestroy(handle); });
   }
 
   static shared<cufft_plan> make(cufft_key key) {
-    shared plan(new cufft_plan(key.device_id));
+    shared plan(new cufft_plan(key));
     check_cufft(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");
     const cufftResult status = outside_capture([&] {
       auto& [rank, lengths, batch, to, from] = key.geometry;
@@ -52,20 +56,44 @@ public:
                                  from.stride, from.distance, to.embedding.data(), to.stride,
                                  to.distance, key.type, batch, &plan->workspace_bytes);
     });
-    check_cufft(status, "cufftMakePlanMany64");
+    if (status != CUFFT_SUCCESS) {
+      refuse(status, key.geometry);
+    }
     return plan;
   }
 
   cufftHandle handle = 0;
   std::size_t workspace_bytes = 0;
+
+private:
+  // cuFFT has no code of its own for a length beyond its limits, and may even say that it lacks
+  // memory.
+  [[noreturn, gnu::cold]] static void refuse(cufftResult status, const fft_geometry& geometry) {
+    const std::vector<index_t> lengths(geometry.lengths.begin(),
+                                       geometry.lengths.begin() + geometry.rank);
+    const std::string why =
+        text_from({"cuFFT cannot plan ",
+                   geometry.batch,
+                   " transforms of lengths ",
+                   {lengths.data(), geometry.rank},
+                   " on device ",
+                   current_device(),
+                   " (cufftResult ",
+                   static_cast<int>(status),
+                   "). They may be beyond its size limits or the device's memory; lengths with no "
+                   "prime factor above 127 go furthest"});
+    if (status == CUFFT_ALLOC_FAILED) {
+      fail<out_of_memory>({why});
+    }
+    fail<cuda_error>({why});
+  }
+
+  context made_in_;
 };
 
-// A plan is not for two threads.
-inline recently_used<cufft_key, shared<cufft_plan>>& cufft_plans() {
-  constexpr std::size_t most_plans = 32;
-  static thread_local recently_used<cufft_key, shared<cufft_plan>> plans(most_plans);
-  return plans;
-}
+// A plan is not for two threads, so each has a cache of its own.
+using cufft_plans = recently_used<cufft_key, shared<cufft_plan>>;
+inline constexpr std::size_t most_cufft_plans = 32;
 
 template <>
 class fft_engine<device> {
@@ -75,9 +103,11 @@ public:
   static bool accepts(const fft_job& job) { return geometry_of(job).has_value(); }
 
   fft_engine(const fft_job& job, const setting& where) : job_(job) {
+    check_cuda(cudaFree(nullptr), "starting the device"); // the thread may have no context yet
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the job has been accepted
-    const cufft_key key{where.device_id, type_of(job), *geometry_of(job)};
-    plan_ = cufft_plans().find(key, [&] { return cufft_plan::make(key); });
+    const cufft_key key{where.device_id, context::current(), type_of(job), *geometry_of(job)};
+    cufft_plans spare(most_cufft_plans);
+    plan_ = thread_cache_or(spare).find(key, [&] { return cufft_plan::make(key); });
     if (plan_->workspace_bytes > 0) {
       workspace_ = scratch(where, static_cast<index_t>(plan_->workspace_bytes));
     }
@@ -104,6 +134,7 @@ private:
     }
   }
 
+  relaxed_capture_mode relaxed_; // cuFFT may allocate
   fft_job job_;
   shared<cufft_plan> plan_;
   scratch workspace_;

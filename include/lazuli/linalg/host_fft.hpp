@@ -47,9 +47,9 @@ private:
     const index_t length = job_.extents[axis];
     const auto threads = static_cast<int>(smaller(threads_for(lines * length), lines));
     run_on_threads(lines, threads, [&, this](index_t first, index_t last) {
-      static thread_local recently_used<index_t, line_fft> plans(most_plans);
-      line_fft& plan =
-          plans.find(length, [&] { return line_fft(static_cast<std::size_t>(length)); });
+      recently_used<index_t, line_fft> spare(most_plans);
+      line_fft& plan = thread_cache_or(spare).find(
+          length, [&] { return line_fft(static_cast<std::size_t>(length)); });
       for (; first < last; ++first) {
         read<Real>(start_of(first, axis, from), from.strides[axis], length, plan.input());
         write<Real>(plan.transform(), length, start_of(first, axis, job_.to),

@@ -36,4 +36,24 @@ private:
   std::vector<std::pair<Key, Value>> entries_;
 };
 
+// The calling thread's cache, which starts as a copy of the empty `spare`. A static object's
+// destructor runs after that is gone, and gets the spare.
+template <class Cache>
+Cache& thread_cache_or(Cache& spare) {
+  static thread_local bool is_gone = false;
+  struct holder {
+    explicit holder(const Cache& empty) : cache(empty) {}
+    holder(const holder&) = delete;
+    holder& operator=(const holder&) = delete;
+    ~holder() { is_gone = true; }
+
+    Cache cache;
+  };
+  if (is_gone) {
+    return spare;
+  }
+  static thread_local holder own(spare);
+  return own.cache;
+}
+
 } // namespace lazuli::detail

@@ -116,6 +116,11 @@ array_like auto fftn(E&& e, const axes<Count>& which, fft_norm norm = fft_norm::
   return detail::transform<detail::fft_kind::forward>("fftn", std::forward<E>(e), which, _, norm);
 }
 
+template <array_like E, std::size_t Count>
+array_like auto fftn(E&& e, detail::braced<Count> which, fft_norm norm = fft_norm::backward) {
+  return lazuli::fftn(std::forward<E>(e), detail::listed<axes>(which), norm);
+}
+
 /// Along every axis.
 template <array_like E>
 array_like auto fftn(E&& e, fft_norm norm = fft_norm::backward) {
@@ -127,6 +132,11 @@ template <array_like E, int Count>
   requires(Count > 0)
 array_like auto ifftn(E&& e, const axes<Count>& which, fft_norm norm = fft_norm::backward) {
   return detail::transform<detail::fft_kind::inverse>("ifftn", std::forward<E>(e), which, _, norm);
+}
+
+template <array_like E, std::size_t Count>
+array_like auto ifftn(E&& e, detail::braced<Count> which, fft_norm norm = fft_norm::backward) {
+  return lazuli::ifftn(std::forward<E>(e), detail::listed<axes>(which), norm);
 }
 
 template <array_like E>

@@ -95,7 +95,7 @@ struct sign : takes<kind::integer, kind::complex> {
   template <class T>
   LAZULI_INLINE T operator()(T x) const {
     if constexpr (complex_number<T>) {
-      return x == T{} ? T{} : x / abs{}(x);
+      return complex_math::sign(x);
     } else if constexpr (std::is_unsigned_v<T>) {
       return x == 0 ? T{0} : T{1};
     } else {

@@ -8,7 +8,6 @@
 #include <lazuli/ops/reduce.hpp>
 
 #include <cmath>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -55,8 +54,8 @@ array_like auto isclose(A&& a, B&& b, double rtol = 1e-5, double atol = 1e-8,
     using T = detail::mean_t<detail::common_t<A, B>>;
     using real = detail::real_t<T>;
     if (rtol < 0 || atol < 0 || std::isnan(rtol + atol)) {
-      detail::fail<value_error>({"isclose: the tolerances ", std::to_string(rtol), " and ",
-                                 std::to_string(atol), " must be at least 0"});
+      detail::fail<value_error>(
+          {"isclose: the tolerances ", rtol, " and ", atol, " must be at least 0"});
     }
     return detail::map_expression<bool>(
         detail::fn::isclose<T>{static_cast<real>(rtol), static_cast<real>(atol), equal_nan},

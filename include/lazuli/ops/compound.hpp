@@ -7,6 +7,7 @@
 #include <lazuli/ops/bitwise.hpp>
 #include <lazuli/ops/division.hpp>
 
+#include <type_traits>
 #include <utility>
 
 #define LAZULI_COMPOUND(op)                                                                        \
@@ -15,6 +16,12 @@
   D operator op## = (D && destination, E && source) {                                              \
     detail::update(destination, destination op std::forward<E>(source));                           \
     return std::forward<D>(destination);                                                           \
+  }                                                                                                \
+  template <class D, class E>                                                                      \
+    requires(operands<D, E> && !array_or_view<D> &&                                                \
+             (array_like<D> || std::is_arithmetic_v<std::remove_cvref_t<D>>))                      \
+  auto operator op## = (D&& /*destination*/, E&& /*source*/) {                                     \
+    detail::refuse_update<D>();                                                                    \
   }
 
 namespace lazuli {
@@ -28,6 +35,18 @@ void update(D& destination, const E& result) {
       fail<shape_error>({"a default-constructed array has no elements to update"});
     }
     detail::write(target, result);
+  }
+}
+
+template <class D>
+auto refuse_update() {
+  if constexpr (array_like<D>) {
+    static_assert(never<D>, "lazuli: an expression has no elements to update; make an array of it "
+                            "first: auto c = lz::eval(a + b)");
+  } else {
+    static_assert(never<D>, "lazuli: the left side is a plain number; to update one element of an "
+                            "array, in either space and without a wait, write A(i, j, "
+                            "lz::ellipsis) -= e. For a variable, call e.item()");
   }
 }
 

@@ -39,6 +39,7 @@ LAZULI_PER_COMPILER void copy_into(Destination& destination, const Source& from)
   const auto& node = detail::node_of(from);
   if constexpr (container<Destination>) {
     if constexpr (check_writable<std::remove_pointer_t<decltype(std::data(destination))>>()) {
+      detail::log_if_stale(node);
       detail::transfer(detail::unflatten(detail::container_leaf(destination), node.shape()),
                        node.source, {nullptr, node.waits});
     }
@@ -65,7 +66,7 @@ LAZULI_PER_COMPILER array_like auto copy(E&& source) {
     return std::remove_cvref_t<E>(std::forward<E>(source));
   } else {
     return detail::as_expression(
-        detail::copy_node<detail::node_t<E>>{detail::node_of(std::forward<E>(source))});
+        detail::copy_node<detail::node_t<E>>{detail::own_node(std::forward<E>(source))});
   }
 }
 

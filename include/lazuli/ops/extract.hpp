@@ -4,11 +4,11 @@
 
 #include <lazuli/array/elements.hpp>
 #include <lazuli/backend/cuda/select.hpp>
+#include <lazuli/backend/host/select.hpp>
 #include <lazuli/ops/division.hpp>
 #include <lazuli/ops/evaluate.hpp>
 #include <lazuli/ops/map.hpp>
 
-#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -34,18 +34,33 @@ struct mark {
 
 } // namespace fn
 
+template <class Mask, class Values, int Rank>
+auto select_on_host(const Mask& mask, const Values& values, const shape<Rank>& extents) {
+  using T = typename Values::value_type;
+  const blocks_of<bool, Mask> flags(mask, extents);
+  const blocks_of<T, Values> items(values, extents);
+  const host_selection selection(flags.blocks);
+  auto result = allocate_leaf<T, host>(dense_layout(shape{selection.count()}), no_device);
+  selection.visit([&] {
+    return [&, reader =
+                   host_blocks::reader(items.blocks)](const host_selection::chosen& part) mutable {
+      const T* block = reader.template read<T>(part.block).first;
+      for (T* out = result.base + part.start; const int offset : part.offsets) {
+        ::new (out++) T(block[offset]);
+      }
+    };
+  });
+  return result;
+}
+
 template <class T, class Node>
 leaf<T, 1, host> chosen_values(const Node& marked, host /*space*/) {
-  const auto all = detail::allocate_beside<fn::marked<T>>(marked, marked.shape());
-  detail::assign(all, marked);
-  const auto count = std::count_if(all.base, all.base + all.size(),
-                                   [](const fn::marked<T>& item) { return item.chosen; });
-  const auto result = detail::allocate_beside<T>(marked, shape<1>(count));
-  for (index_t from = 0, to = 0; to < count; ++from) {
-    if (all.base[from].chosen) {
-      ::new (result.base + to++) T(all.base[from].value);
-    }
-  }
+  leaf<T, 1, host> result{{}, nullptr, {}};
+  detail::with_staged<host>(
+      [&](const auto& mask, const auto& values) {
+        result = detail::select_on_host(mask, values, marked.shape());
+      },
+      detail::item_at<0>(marked.children), detail::item_at<1>(marked.children));
   return result;
 }
 
@@ -84,6 +99,7 @@ template <array_like Mask, array_like E>
   using node = std::remove_const_t<decltype(marked)>;
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<Mask>>() &&
                 detail::check_runs_alone<node>()) {
+    detail::log_if_stale(marked);
     return detail::as_array(detail::chosen_values<T>(marked, typename node::space{}));
   }
 }

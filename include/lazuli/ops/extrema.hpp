@@ -120,6 +120,11 @@ auto argmin(E&& e, const Options&... options) {
   return detail::place_of_extreme<false>("argmin", std::forward<E>(e), options...);
 }
 
+LAZULI_BRACED_AXES(max, 1)
+LAZULI_BRACED_AXES(min, 1)
+LAZULI_BRACED_AXES(argmax, 1)
+LAZULI_BRACED_AXES(argmin, 1)
+
 // These do not compile, and name `maximum` and `minimum`. The second of each pair is chosen over
 // std::max and std::min.
 #define LAZULI_REFUSE_TWO(name)                                                                    \

@@ -28,9 +28,20 @@ auto full(const shape<Rank>& extents, const Value& value) {
   }
 }
 
+template <class T = void, std::size_t Rank, class Value>
+  requires element<Value> || number<Value>
+auto full(detail::braced<Rank> extents, const Value& value) {
+  return lazuli::full<T>(detail::listed<shape>(extents), value);
+}
+
 template <number T = double, int Rank>
 auto zeros(const shape<Rank>& extents) {
   return lazuli::full<T>(extents, false);
+}
+
+template <number T = double, std::size_t Rank>
+auto zeros(detail::braced<Rank> extents) {
+  return lazuli::zeros<T>(detail::listed<shape>(extents));
 }
 
 template <number T = double, integer... Extents>
@@ -41,6 +52,11 @@ auto zeros(Extents... extents) {
 template <number T = double, int Rank>
 auto ones(const shape<Rank>& extents) {
   return lazuli::full<T>(extents, true);
+}
+
+template <number T = double, std::size_t Rank>
+auto ones(detail::braced<Rank> extents) {
+  return lazuli::ones<T>(detail::listed<shape>(extents));
 }
 
 template <number T = double, integer... Extents>
@@ -88,13 +104,19 @@ auto indices(const shape<Rank>& extents, index_t axis) {
   return detail::as_expression(node);
 }
 
+template <std::size_t Rank>
+auto indices(detail::braced<Rank> extents, index_t axis) {
+  return lazuli::indices(detail::listed<shape>(extents), axis);
+}
+
 /// Ones on a diagonal, the main one or that many above it, and zeros elsewhere.
 template <number T = double>
-auto eye(index_t rows, index_t columns, index_t diagonal = 0) {
+auto eye(index_t rows, index_t columns, detail::signed_distance diagonal = 0) {
   const shape extents{rows, columns};
   detail::check_shape(extents, sizeof(T));
   const detail::position<2> above{{extents, {-1, 1}, 0}};
-  return lazuli::astype<T>(detail::as_expression(above) == diagonal);
+  return lazuli::astype<T>(detail::as_expression(above) ==
+                           diagonal.checked("eye: the diagonal", columns));
 }
 
 template <number T = double>

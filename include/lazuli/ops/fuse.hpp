@@ -167,9 +167,13 @@ private:
      ...);
     const detail::pack<detail::leaf_t<Destinations>...> targets{
         {detail::target_for(destination<I>(), nodes, id, report)}...};
+    if (report == nullptr) {
+      detail::log_if_stale(nodes...);
+    }
     detail::assign_parts<detail::common_space_t<space_of<Destinations>...>>(report, id, targets,
                                                                             nodes...);
     if (report == nullptr) {
+      (detail::log_write(detail::item_at<I>(targets)), ...);
       (adopt(destination<I>(), detail::item_at<I>(targets)), ...);
     }
   }

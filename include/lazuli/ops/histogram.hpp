@@ -4,7 +4,9 @@
 
 #include <lazuli/array/elements.hpp>
 #include <lazuli/backend/cuda/histogram.hpp>
+#include <lazuli/backend/host/histogram.hpp>
 #include <lazuli/ops/compound.hpp>
+#include <lazuli/ops/evaluate.hpp>
 #include <lazuli/ops/reducing.hpp>
 
 #include <array>
@@ -12,7 +14,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <utility>
 
 namespace lazuli {
@@ -28,8 +29,8 @@ public:
       fail<value_error>({operation, ": the number of bins must be from 1 to 2^31 - 1, not ", bins});
     }
     if (!(low <= high) || !std::isfinite(high - low)) {
-      fail<value_error>({operation, ": the range from ", std::to_string(low), " to ",
-                         std::to_string(high), " is not finite and ascending"});
+      fail<value_error>(
+          {operation, ": the range from ", low, " to ", high, " is not finite and ascending"});
     }
     const double margin = low == high ? 0.5 : 0;
     low_ = low - margin;
@@ -41,7 +42,7 @@ public:
     if (!std::isfinite(last_ - first_) || !std::isfinite(per_unit_) ||
         (bins > 1 && (edge(1) == first_ || edge(bins_ - 1) == last_))) {
       fail<value_error>({operation, ": ", type_name<T>(), " cannot tell apart the edges of ", bins,
-                         " bins from ", std::to_string(low), " to ", std::to_string(high)});
+                         " bins from ", low, " to ", high});
     }
   }
 
@@ -97,14 +98,12 @@ struct subdivide {
 
 template <int Rank, class Node>
 void add_counts(array<index_t, Rank, host>& counts, const Node& bins) {
-  const auto all = detail::allocate_beside<int>(bins, bins.shape());
-  detail::assign(all, bins);
-  index_t* const first = counts.data();
-  for (const int bin : range<int>{all.base, all.base + all.size()}) {
-    if (bin >= 0) {
-      ++first[bin];
-    }
-  }
+  detail::with_staged<host>(
+      [&]<class Plain>(const Plain& plain) {
+        count_bins_on_host(blocks_of<int, Plain>(plain, bins.shape()).blocks, counts.data(),
+                           counts.size());
+      },
+      bins);
 }
 
 #ifdef __CUDACC__
@@ -127,6 +126,7 @@ void add_counts(array<index_t, Rank, device>& counts, const Node& bins) {
 
 template <int Rank, class Node>
 auto counts_of(const Node& bins, const shape<Rank>& extents) {
+  detail::log_if_stale(bins);
   auto counts = detail::as_array(detail::allocate_beside<index_t>(bins, extents));
   counts = 0;
   detail::add_counts(counts, bins);
@@ -174,12 +174,17 @@ template <array_like E, int Rank>
       detail::fail<shape_error>({"histogramdd: points of shape ", points.shape(),
                                  " do not have a column for each of the bins ", bins});
     }
-    const auto numbers = detail::bins_of_points<Rank>(points, bins, low.data(), high.data());
-    detail::check_shape(bins);
-    if (detail::size_of(bins) > INT32_MAX) {
-      detail::fail<value_error>({"histogramdd: the bins ", bins, " are more than 2^31 - 1"});
+    if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each column would repeat
+                                                                  // them
+      return lazuli::histogramdd(lazuli::eval(points), bins, low, high);
+    } else {
+      const auto numbers = detail::bins_of_points<Rank>(points, bins, low.data(), high.data());
+      detail::check_shape(bins);
+      if (detail::size_of(bins) > INT32_MAX) {
+        detail::fail<value_error>({"histogramdd: the bins ", bins, " are more than 2^31 - 1"});
+      }
+      return detail::counts_of(numbers, bins);
     }
-    return detail::counts_of(numbers, bins);
   }
 }
 

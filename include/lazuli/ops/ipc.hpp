@@ -34,22 +34,14 @@ struct ipc_fields {
   index_t strides[max_rank];
 };
 
-// Closing waits for this process's work on the memory.
-class opened_buffer final : public device_buffer {
-public:
-  opened_buffer(void* block, int id) : device_buffer(block, id) {}
-
-  ~opened_buffer() override {
-    clean_up_on(device_id(), [&, this] { succeeded(cudaIpcCloseMemHandle(memory())); });
-  }
-};
-
+// Closing it waits for this process's work on the memory.
 inline shared_buffer open_block(const ipc_fields& given) {
   int id = current_device();
   if (!succeeded(cudaDeviceGetByPCIBusId(&id, given.bus))) {
     fail<value_error>({"ipc_open: this process cannot see the device at ", given.bus});
   }
   const device_scope scope(id);
+  const relaxed_capture_mode relaxed;
   void* block = nullptr;
   const cudaError_t status =
       cudaIpcOpenMemHandle(&block, given.block, cudaIpcMemLazyEnablePeerAccess);
@@ -57,7 +49,7 @@ inline shared_buffer open_block(const ipc_fields& given) {
     fail<value_error>({"ipc_open: the handle is this process's own; use the array itself"});
   }
   check_cuda(status, "ipc_open: cudaIpcOpenMemHandle");
-  return shared_buffer(new opened_buffer(block, id));
+  return shared_buffer(new context_buffer<device_buffer>(block, id, cudaIpcCloseMemHandle));
 }
 
 } // namespace detail

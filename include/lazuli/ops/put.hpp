@@ -50,8 +50,11 @@ void store_at(const char* operation, plan* report, V& destination, const Index& 
                                   check_axis(operation, axis..., rank_of<V>), tree);
       }
     };
-    detail::scatter<Store>(elements, places_of, detail::index_node(indices),
-                           detail::tree_of<T>(values), report);
+    const auto positions = detail::index_node(indices);
+    const auto& source = detail::tree_of<T>(values);
+    detail::log_if_stale(positions, source);
+    detail::scatter<Store>(elements, places_of, positions, source, report);
+    detail::log_write(elements);
   }
 }
 

@@ -172,6 +172,11 @@ array_like auto uniform(key from, const shape<Rank>& extents) {
   }
 }
 
+template <number T = double, std::size_t Rank>
+array_like auto uniform(key from, detail::braced<Rank> extents) {
+  return random::uniform<T>(from, detail::listed<shape>(extents));
+}
+
 template <number T = double, integer... Extents>
 array_like auto uniform(key from, Extents... extents) {
   return random::uniform<T>(from, shape<sizeof...(Extents)>(extents...));
@@ -186,6 +191,11 @@ array_like auto normal(key from, const shape<Rank>& extents) {
   }
 }
 
+template <number T = double, std::size_t Rank>
+array_like auto normal(key from, detail::braced<Rank> extents) {
+  return random::normal<T>(from, detail::listed<shape>(extents));
+}
+
 template <number T = double, integer... Extents>
 array_like auto normal(key from, Extents... extents) {
   return random::normal<T>(from, shape<sizeof...(Extents)>(extents...));
@@ -194,10 +204,13 @@ array_like auto normal(key from, Extents... extents) {
 /// Each integer from `low` up to but not including `high` with the same probability.
 template <integer T = index_t, integer Low, integer High, int Rank>
 array_like auto integers(key from, Low low, High high, const shape<Rank>& extents) {
-  if (!detail::exactly_less(low, high) ||
+  detail::check_shape(extents, sizeof(T));
+  const bool unusable =
+      !detail::exactly_less(low, high) ||
       detail::exactly_less(low, std::numeric_limits<T>::min()) ||
       detail::exactly_less(std::numeric_limits<T>::max(),
-                           high == std::numeric_limits<High>::min() ? high : high - 1)) {
+                           high == std::numeric_limits<High>::min() ? high : high - 1);
+  if (unusable && detail::size_of(extents) > 0) {
     detail::fail<value_error>({"integers: the range from ", low, " up to ", high,
                                " is empty, or does not fit in ", detail::type_name<T>()});
   }
@@ -209,6 +222,11 @@ array_like auto integers(key from, Low low, High high, const shape<Rank>& extent
                                                          range,
                                                          range == 0 ? 0 : (0 - range) % range},
                               extents);
+}
+
+template <integer T = index_t, integer Low, integer High, std::size_t Rank>
+array_like auto integers(key from, Low low, High high, detail::braced<Rank> extents) {
+  return random::integers<T>(from, low, high, detail::listed<shape>(extents));
 }
 
 template <integer T = index_t, integer Low, integer High, integer... Extents>

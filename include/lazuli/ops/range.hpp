@@ -33,16 +33,18 @@ struct integer_ramp {
   }
 };
 
-// Position `last`, if there is one, gives `stop` exactly.
+// `(start + i * step) * unit`. The unit is a power of two that keeps the step from overflowing or
+// being subnormal. Position `last`, if there is one, gives `stop` exactly.
 template <class T>
 struct floating_ramp {
   double start;
   double step;
-  double stop;
-  index_t last;
+  double unit = 1;
+  double stop = 0;
+  index_t last = -1;
 
   LAZULI_INLINE T operator()(index_t i) const {
-    return convert<T>(i == last ? stop : start + static_cast<double>(i) * step);
+    return convert<T>(i == last ? stop : (start + static_cast<double>(i) * step) * unit);
   }
 };
 
@@ -60,22 +62,29 @@ using range_t = std::conditional_t<
     !std::is_void_v<T>, T,
     std::conditional_t<(integer<Arguments> && ...), Default, promote_t<weak<Arguments>...>>>;
 
+// Holds every bound and step, signed or not, and their differences.
+__extension__ using wide_integer = __int128;
+
 template <class T>
-auto integer_range(index_t start, index_t stop, index_t step) {
-  const auto bits = [](index_t x) { return static_cast<std::uint64_t>(x); };
-  const bool empty = step > 0 ? stop <= start : stop >= start;
-  const std::uint64_t distance = step > 0 ? bits(stop) - bits(start) : bits(start) - bits(stop);
-  const index_t count =
-      empty ? 0 : to_index((distance - 1) / (step > 0 ? bits(step) : -bits(step)) + 1);
+void check_fits(wide_integer x) {
+  x < 0 ? scalar_as<T>(static_cast<index_t>(x)) : scalar_as<T>(static_cast<std::uint64_t>(x));
+}
+
+template <class T>
+auto integer_range(wide_integer start, wide_integer stop, wide_integer step) {
+  const wide_integer distance = step > 0 ? stop - start : start - stop;
+  const wide_integer count = distance <= 0 ? 0 : (distance - 1) / (step > 0 ? step : -step) + 1;
+  const auto length = static_cast<index_t>(count > INT64_MAX ? INT64_MAX : count);
   if constexpr (std::integral<T>) {
-    if (!empty) {
-      scalar_as<T>(start);
-      scalar_as<T>(fn::integer_ramp<index_t>{bits(start), bits(step)}(count - 1));
+    if (count > 0) {
+      detail::check_fits<T>(start);
+      detail::check_fits<T>(start + (count - 1) * step);
     }
-    return detail::ramp<T>(count, fn::integer_ramp<T>{bits(start), bits(step)});
+    return detail::ramp<T>(length, fn::integer_ramp<T>{static_cast<std::uint64_t>(start),
+                                                       static_cast<std::uint64_t>(step)});
   } else {
     return detail::ramp<T>(
-        count, fn::floating_ramp<T>{static_cast<double>(start), static_cast<double>(step), 0, -1});
+        length, fn::floating_ramp<T>{static_cast<double>(start), static_cast<double>(step)});
   }
 }
 
@@ -83,13 +92,17 @@ auto integer_range(index_t start, index_t stop, index_t step) {
 template <class T, class Given>
 auto floating_range(Given start, Given stop, Given step) {
   static_assert(!std::integral<T>, "lazuli: an integer arange needs integer arguments");
-  const double count = std::ceil((stop - start) / step);
-  if (!(count < 0x1p62) || !std::isfinite(step)) {
-    fail<value_error>({"arange: there is no finite length from ", std::to_string(start), " to ",
-                       std::to_string(stop), " in steps of ", std::to_string(step)});
+  const Given unit = std::isinf(stop - start) ? 2 : 1;
+  const Given distance = stop / unit - start / unit;
+  const Given steps = distance / (step / unit);
+  // A step that dwarfs the distance still leaves room for the start.
+  const double count = steps == 0 && distance != 0 ? !std::signbit(steps) : std::ceil(steps);
+  if (!(count < 0x1p62)) {
+    fail<value_error>(
+        {"arange: there is no finite length from ", start, " to ", stop, " in steps of ", step});
   }
   return detail::ramp<T>(count > 0 ? static_cast<index_t>(count) : 0,
-                         fn::floating_ramp<T>{start, step, 0, -1});
+                         fn::floating_ramp<T>{start / unit, count > 1 ? step / unit : 0, unit});
 }
 
 } // namespace detail
@@ -103,8 +116,7 @@ auto arange(Start start, Stop stop, Step step = 1) {
     detail::fail<value_error>({"arange: the step cannot be 0"});
   }
   if constexpr (integer<Start> && integer<Stop> && integer<Step>) {
-    return detail::integer_range<result>(scalar_as<index_t>(start), scalar_as<index_t>(stop),
-                                         scalar_as<index_t>(step));
+    return detail::integer_range<result>(start, stop, step);
   } else {
     using given = detail::compute_t<detail::range_t<void, double, Start, Stop, Step>>;
     return detail::floating_range<result>(scalar_as<given>(start), scalar_as<given>(stop),
@@ -130,9 +142,12 @@ auto linspace(Start start, Stop stop, index_t count, bool endpoint = true) {
   const auto from = detail::scalar_as<double>(start);
   const auto to = detail::scalar_as<double>(stop);
   const index_t gaps = endpoint ? count - 1 : count;
-  const double step = gaps > 0 ? (to - from) / static_cast<double>(gaps) : 0;
+
+  const bool is_tiny = std::fabs(from) < 0x1p-900 && std::fabs(to) < 0x1p-900;
+  const double unit = std::isinf(to - from) ? 2 : (is_tiny ? 0x1p-200 : 1);
+  const double step = gaps > 0 ? (to / unit - from / unit) / static_cast<double>(gaps) : 0;
   return detail::ramp<result>(
-      count, detail::fn::floating_ramp<result>{from, step, to, gaps > 0 ? gaps : -1});
+      count, detail::fn::floating_ramp<result>{from / unit, step, unit, to, gaps > 0 ? gaps : -1});
 }
 
 } // namespace lazuli

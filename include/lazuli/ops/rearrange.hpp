@@ -27,6 +27,11 @@ template <array_like E, int Count>
   return detail::rearranged(e, [&](const auto& of) { return permute_layout(of, permutation); });
 }
 
+template <array_like E, std::size_t Count>
+[[nodiscard]] auto permute_dims(E&& e, detail::braced<Count> permutation) {
+  return lazuli::permute_dims(e, detail::listed<axes>(permutation));
+}
+
 /// The axes in reverse order.
 template <array_like E>
 [[nodiscard]] auto transpose(E&& e) {
@@ -43,6 +48,12 @@ template <array_like E, int Count>
 [[nodiscard]] auto flip(E&& e, const axes<Count>& which) {
   const unsigned set = detail::axis_set("flip", which, detail::rank_of<E>);
   return detail::rearranged(e, [&](const auto& of) { return flip_layout(of, set); });
+}
+
+template <array_like E, std::size_t Count>
+  requires(Count > 1)
+[[nodiscard]] auto flip(E&& e, detail::braced<Count> which) {
+  return lazuli::flip(e, detail::listed<axes>(which));
 }
 
 template <array_like E>
@@ -63,6 +74,12 @@ template <array_like E, int Count>
   return detail::rearranged(e, [&](const auto& of) { return squeeze_layout(of, which); });
 }
 
+template <array_like E, std::size_t Count>
+  requires(Count > 1)
+[[nodiscard]] auto squeeze(E&& e, detail::braced<Count> which) {
+  return lazuli::squeeze(e, detail::listed<axes>(which));
+}
+
 template <array_like E>
 [[nodiscard]] auto squeeze(E&& e, index_t axis) {
   return lazuli::squeeze(e, axes(axis));
@@ -79,6 +96,11 @@ template <array_like E, int Rank>
 [[nodiscard]] auto reshape(E&& e, const shape<Rank>& extents) {
   const shape<Rank> resolved = detail::resolve_shape(e.shape(), extents);
   return detail::rewrap<E>(detail::reshaped_tree(detail::node_of(e), resolved));
+}
+
+template <array_like E, std::size_t Count>
+[[nodiscard]] auto reshape(E&& e, detail::braced<Count> extents) {
+  return lazuli::reshape(e, detail::listed<shape>(extents));
 }
 
 template <array_like E, integer... Extents>
@@ -99,6 +121,11 @@ template <array_like E, int Rank>
   } else {
     return result;
   }
+}
+
+template <array_like E, std::size_t Count>
+[[nodiscard]] auto broadcast_to(E&& e, detail::braced<Count> extents) {
+  return lazuli::broadcast_to(e, detail::listed<shape>(extents));
 }
 
 } // namespace lazuli

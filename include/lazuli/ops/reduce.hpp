@@ -100,4 +100,17 @@ auto reduce(E&& e, Op op, const Identity& identity, const Options&... options) {
                                  detail::scalar_as<T>(identity));
 }
 
+template <array_like E, class Op, element Identity, std::size_t Count,
+          std::same_as<keepdims_t>... Keep>
+auto reduce(E&& e, Op op, const Identity& identity, detail::braced<Count> which, Keep... keep) {
+  return lazuli::reduce(std::forward<E>(e), std::move(op), identity, detail::listed<axes>(which),
+                        keep...);
+}
+
+LAZULI_BRACED_AXES(sum, 1)
+LAZULI_BRACED_AXES(prod, 1)
+LAZULI_BRACED_AXES(any, 1)
+LAZULI_BRACED_AXES(all, 1)
+LAZULI_BRACED_AXES(count_nonzero, 1)
+
 } // namespace lazuli

@@ -153,3 +153,11 @@ auto user_operator(Op op) {
 
 } // namespace detail
 } // namespace lazuli
+
+// Lets a reduction take its axes in braces: `sum(a, {0, 1})`.
+#define LAZULI_BRACED_AXES(name, fewest)                                                           \
+  template <array_like E, std::size_t Count, std::same_as<keepdims_t>... Keep>                     \
+    requires(Count >= (fewest))                                                                    \
+  auto name(E&& e, detail::braced<Count> which, Keep... keep) {                                    \
+    return lazuli::name(std::forward<E>(e), detail::listed<axes>(which), keep...);                 \
+  }

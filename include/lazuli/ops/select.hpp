@@ -3,10 +3,13 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
+#include <lazuli/base/indexing.hpp>
 #include <lazuli/ops/apply.hpp>
 
 #include <cmath>
 #include <concepts>
+#include <limits>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli {
@@ -68,12 +71,45 @@ struct where {
 LAZULI_BINARY(maximum, maximum)
 LAZULI_BINARY(minimum, minimum)
 
-/// `minimum(maximum(x, low), high)`.
+namespace detail {
+
+// An integer scalar beyond the far end of T limits nothing, and is as good as that end.
+template <class T, bool Upper, class Limit>
+decltype(auto) limit_within(Limit&& limit) {
+  if constexpr (integer<T> && integer<std::remove_cvref_t<Limit>>) {
+    constexpr T end = Upper ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+    const bool beyond = Upper ? exactly_less(end, limit) : exactly_less(limit, end);
+    return beyond ? T{end} : detail::scalar_as<T>(limit);
+  } else {
+    return std::forward<Limit>(limit);
+  }
+}
+
+} // namespace detail
+
+/// `minimum(maximum(x, low), high)`. An integer limit need not fit the type if it limits nothing.
 template <class X, class Low, class High>
   requires operands<X, Low, High>
 auto clip(X&& x, Low&& low, High&& high) {
-  return detail::apply<detail::fn::clip>(std::forward<X>(x), std::forward<Low>(low),
-                                         std::forward<High>(high));
+  using T = detail::common_t<X, Low, High>;
+  return detail::apply<detail::fn::clip>(std::forward<X>(x),
+                                         detail::limit_within<T, false>(std::forward<Low>(low)),
+                                         detail::limit_within<T, true>(std::forward<High>(high)));
+}
+
+/// `_` leaves out a limit.
+template <class X, class High>
+  requires operands<X, High>
+auto clip(X&& x, all_t /*low*/, High&& high) {
+  return lazuli::minimum(std::forward<X>(x), detail::limit_within<detail::common_t<X, High>, true>(
+                                                 std::forward<High>(high)));
+}
+
+template <class X, class Low>
+  requires operands<X, Low>
+auto clip(X&& x, Low&& low, all_t /*high*/) {
+  return lazuli::maximum(std::forward<X>(x), detail::limit_within<detail::common_t<X, Low>, false>(
+                                                 std::forward<Low>(low)));
 }
 
 /// `a` where the condition is not zero, and `b` elsewhere. Both may be evaluated everywhere.

@@ -147,8 +147,11 @@ template <array_like E>
 /// A sorted vector of the distinct elements, with at most one NaN. It waits for the device.
 template <array_like E>
 [[nodiscard]] array_or_view auto unique(const E& e) {
-  if constexpr (E::rank != 1) {
-    const auto all = lazuli::eval(e);
+  if constexpr (!detail::check_runs_alone<detail::node_t<E>>()) {
+  } else if constexpr (E::rank != 1) {
+    auto all = detail::as_array(
+        detail::allocate_beside<detail::value_t<E>>(detail::node_of(e), e.shape()));
+    all = e; // `eval` would keep the order and the pitch of an array
     return lazuli::unique(view(lazuli::reshape(all, e.size())));
   } else {
     const auto sorted = lazuli::sort(e);

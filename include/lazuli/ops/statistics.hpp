@@ -173,4 +173,20 @@ auto vector_norm(E&& e, const Options&... options) {
   }
 }
 
+template <array_like E, std::size_t Count, std::same_as<keepdims_t>... Keep>
+auto var(E&& e, ddof correction, detail::braced<Count> which, Keep... keep) {
+  return lazuli::var(std::forward<E>(e), correction, detail::listed<axes>(which), keep...);
+}
+
+template <array_like E, std::size_t Count, std::same_as<keepdims_t>... Keep>
+auto stddev(E&& e, ddof correction, detail::braced<Count> which, Keep... keep) {
+  return lazuli::stddev(std::forward<E>(e), correction, detail::listed<axes>(which), keep...);
+}
+
+LAZULI_BRACED_AXES(mean, 1)
+LAZULI_BRACED_AXES(vector_norm, 1)
+// One number in braces is a `ddof`.
+LAZULI_BRACED_AXES(var, 2)
+LAZULI_BRACED_AXES(stddev, 2)
+
 } // namespace lazuli

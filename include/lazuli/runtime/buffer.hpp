@@ -7,6 +7,7 @@
 #include <lazuli/base/types.hpp>
 #include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/history.hpp>
+#include <lazuli/runtime/journal.hpp>
 #include <lazuli/runtime/shared.hpp>
 
 #include <driver_types.h>
@@ -26,6 +27,8 @@ class recorder {
 public:
   virtual void note_device_use(buffer& used, int id, intent to) = 0;
   virtual void check_host_use(const buffer& used, intent to) const = 0;
+
+  virtual void log_write(buffer& written, const footprint& where) = 0;
 
   // Device memory for the graph to own.
   virtual shared_buffer allocate(std::size_t bytes, int id) = 0;
@@ -63,6 +66,9 @@ public:
     version_.store(memory_ == nullptr ? 0 : version() + 1, std::memory_order_relaxed);
   }
 
+  // Whether cudaDeviceReset has taken the memory.
+  [[nodiscard]] virtual bool is_lost() const { return false; }
+
   // Comes before a statement in the memory's own space.
   virtual void use(intent to) { use_on_host(to); }
 
@@ -76,6 +82,7 @@ public:
   }
 
   history uses;
+  shared<journal> writes; // null unless LAZULI_LOG has `stale`
 
 protected:
   // Makes it safe to free the memory. False if the buffer has passed into other hands.
@@ -115,6 +122,13 @@ private:
   int device_id_;
   std::atomic<std::uint64_t> version_{0};
 };
+
+[[gnu::cold]] inline void log_write(buffer& written, const footprint& where) {
+  journal::add(written.writes, where);
+  if (capturing != nullptr) {
+    capturing->log_write(written, where);
+  }
+}
 
 class host_buffer final : public buffer {
 public:

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/captures.hpp>
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/pool.hpp>
 #include <lazuli/runtime/stream.hpp>
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace lazuli::detail {
@@ -19,19 +21,23 @@ struct captured_graph final : counted {
   };
 
   ~captured_graph() override {
-    if (runnable != nullptr) {
-      succeeded(cudaGraphExecDestroy(runnable));
-    }
-    if (nodes != nullptr) {
-      succeeded(cudaGraphDestroy(nodes));
-    }
+    made_in.if_alive([this] {
+      if (runnable != nullptr) {
+        succeeded(cudaGraphExecDestroy(runnable));
+      }
+      if (nodes != nullptr) {
+        succeeded(cudaGraphDestroy(nodes));
+      }
+    });
   }
 
   int device_id = current_device();
+  context made_in;
   cudaGraph_t nodes = nullptr;
   cudaGraphExec_t runnable = nullptr;
   std::vector<memory> touched;
-  index_fault* fault = nullptr;                          // where its kernels report
+  std::vector<std::pair<buffer*, footprint>> writes;     // for LAZULI_LOG=stale
+  const fault_record* fault = nullptr;                   // where its kernels report
   pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER; // a CUDA graph is not for two threads
 };
 
@@ -44,9 +50,14 @@ public:
     if (capturing != nullptr) {
       refuse_in_capture("capture another graph");
     }
+    into.made_in = context::current();
+    pthread_rwlock_rdlock(&open_captures);
     // The relaxed mode allows the allocations, which go to another stream.
-    check_cuda(cudaStreamBeginCapture(own_, cudaStreamCaptureModeRelaxed),
-               "cudaStreamBeginCapture");
+    if (const cudaError_t status = cudaStreamBeginCapture(own_, cudaStreamCaptureModeRelaxed);
+        status != cudaSuccess) {
+      pthread_rwlock_unlock(&open_captures);
+      check_cuda(status, "cudaStreamBeginCapture");
+    }
     stream = own_;
     device_id = into.device_id;
     capturing = this;
@@ -63,7 +74,9 @@ public:
 
   cudaError_t end() noexcept {
     capturing = nullptr;
-    return cudaStreamEndCapture(own_, &graph_.nodes);
+    const cudaError_t status = cudaStreamEndCapture(stream, &graph_.nodes);
+    pthread_rwlock_unlock(&open_captures);
+    return status;
   }
 
 private:
@@ -96,6 +109,12 @@ private:
     }
   }
 
+  void log_write(buffer& written, const footprint& where) override {
+    if (find(written) != nullptr) { // and not a host statement, which has run
+      graph_.writes.emplace_back(&written, where);
+    }
+  }
+
   // The steps run one after another, so a temporary that only the graph still holds is free.
   shared_buffer allocate(std::size_t bytes, int id) override {
     const captured_graph::memory* best = nullptr;
@@ -109,7 +128,7 @@ private:
     if (best != nullptr) {
       return best->storage;
     }
-    shared_buffer fresh(new pool_buffer(bytes, id));
+    shared_buffer fresh = allocate_on_device(bytes, id);
     fresh->use(intent::write);
     graph_.touched.back().reusable_bytes = bytes;
     return fresh;
@@ -136,17 +155,23 @@ struct capture_point {
   std::size_t count = 0;
 };
 
-// Interrupts the thread's capture, if it has one, for another library's set-up. That may wait for
-// the device, which no capture survives. It returns a status, and does not throw.
+// Runs another library's set-up, which may wait for the device, between other threads' captures. It
+// interrupts this thread's, if there is one. The set-up returns a status, and does not throw.
 template <class SetUp>
 auto outside_capture(const SetUp& set_up) {
-  if (capturing == nullptr) {
+  const auto alone = [&] {
+    const between_captures waited;
     return set_up();
+  };
+  if (capturing == nullptr) {
+    return alone();
   }
   capture_point at(capturing->stream);
   const std::vector<cudaGraphNode_t> before(at.before, at.before + at.count);
   check_cuda(cudaStreamEndCapture(capturing->stream, &at.graph), "cudaStreamEndCapture");
-  const auto status = set_up();
+  pthread_rwlock_unlock(&open_captures);
+  const auto status = alone();
+  pthread_rwlock_rdlock(&open_captures);
   check_cuda(cudaStreamBeginCaptureToGraph(capturing->stream, at.graph, before.data(), nullptr,
                                            before.size(), cudaStreamCaptureModeRelaxed),
              "cudaStreamBeginCaptureToGraph");

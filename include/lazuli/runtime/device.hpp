@@ -3,21 +3,14 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
+#include <lazuli/runtime/driver.hpp>
 
 #include <cuda_runtime_api.h>
 
 namespace lazuli {
 namespace detail {
 
-// The runtime also keeps the last error for whoever asks next, who should not be blamed for ours.
-inline bool succeeded(cudaError_t status) noexcept {
-  if (status != cudaSuccess) {
-    cudaGetLastError();
-  }
-  return status == cudaSuccess;
-}
-
-LAZULI_OUT_OF_LINE void check_cuda(cudaError_t status, const char* operation) {
+LAZULI_PER_LIBRARY LAZULI_OUT_OF_LINE void check_cuda(cudaError_t status, const char* operation) {
   if (!succeeded(status)) {
     fail<cuda_error>(
         {operation, " failed: ", cudaGetErrorString(status), " (", cudaGetErrorName(status), ")"});
@@ -44,17 +37,42 @@ inline int current_device() {
   return id;
 }
 
+namespace detail {
+
+// Puts a device's context on top of the thread's. Going back with cudaSetDevice would make a
+// context on device 0 for a thread that has never used it.
+[[gnu::cold]] inline cudaError_t enter_device(int id) noexcept {
+  const relaxed_capture_mode relaxed;
+  const cudaError_t status = cudaInitDevice(id, 0, 0);
+  CUcontext primary = nullptr;
+  if (status != cudaSuccess || !driver().retain_primary(&primary, id)) {
+    return status != cudaSuccess ? status : cudaErrorDeviceUninitialized;
+  }
+  const bool pushed = driver().push_context(primary);
+  driver().release_primary(id); // the runtime keeps it
+  return pushed ? cudaSuccess : cudaErrorDeviceUninitialized;
+}
+
+[[gnu::cold]] inline void leave_device() noexcept { driver().pop_context(nullptr); }
+
+inline int attribute_of(int device_id, cudaDeviceAttr which) {
+  int value = 0;
+  check_cuda(cudaDeviceGetAttribute(&value, which, device_id), "cudaDeviceGetAttribute");
+  return value;
+}
+
+} // namespace detail
+
 /// Makes a device the calling thread's current one until the end of the scope.
 class device_scope {
 public:
-  [[gnu::noinline]] explicit device_scope(int id)
-      : previous_(current_device()), switched_(id != previous_) {
+  [[gnu::noinline]] explicit device_scope(int id) : switched_(id != current_device()) {
     if (id < 0 || id >= device_count()) {
       detail::fail<value_error>(
           {"there is no device ", id, ": the device count is ", device_count()});
     }
     if (switched_) {
-      detail::check_cuda(cudaSetDevice(id), "cudaSetDevice");
+      detail::check_cuda(detail::enter_device(id), "changing the device");
     }
   }
 
@@ -63,12 +81,11 @@ public:
 
   ~device_scope() {
     if (switched_) {
-      detail::succeeded(cudaSetDevice(previous_));
+      detail::leave_device();
     }
   }
 
 private:
-  int previous_;
   bool switched_;
 };
 
@@ -80,12 +97,13 @@ template <class F>
 void clean_up_on(int id, const F& calls) noexcept {
   int previous = id;
   if (device_count() > 1 &&
-      !(succeeded(cudaGetDevice(&previous)) && succeeded(cudaSetDevice(id)))) {
+      (!succeeded(cudaGetDevice(&previous)) || (previous != id && !succeeded(enter_device(id))))) {
     return;
   }
+  const relaxed_capture_mode relaxed;
   calls();
   if (previous != id) {
-    succeeded(cudaSetDevice(previous));
+    leave_device();
   }
 }
 

@@ -34,6 +34,25 @@ public:
   }
 };
 
+// Memory that CUDA has just allocated in the current context, and that goes with it.
+template <class Base>
+class context_buffer : public Base {
+public:
+  using release = cudaError_t (*)(void* memory);
+
+  context_buffer(void* memory, int id, release give_back) : Base(memory, id), release_(give_back) {}
+
+  ~context_buffer() override {
+    made_in_.if_alive([this] { succeeded(release_(this->memory())); });
+  }
+
+  [[nodiscard]] bool is_lost() const final { return made_in_.was_reset(); }
+
+private:
+  release release_;
+  context made_in_ = context::current();
+};
+
 template <class Space>
 using buffer_in = std::conditional_t<std::is_same_v<Space, device>, device_buffer, buffer>;
 

@@ -12,12 +12,16 @@ namespace detail {
 
 struct event_handle final : counted {
   ~event_handle() override {
-    if (handle != nullptr) {
-      succeeded(cudaEventDestroy(handle));
-    }
+    made_in.if_alive([this] { succeeded(cudaEventDestroy(handle)); });
+  }
+
+  void create(unsigned flags) {
+    check_cuda(cudaEventCreateWithFlags(&handle, flags), "cudaEventCreate");
+    made_in = context::current();
   }
 
   cudaEvent_t handle = nullptr; // stays null during a capture
+  context made_in;
 };
 
 // Whether the stream or event that gave this status has finished.
@@ -49,7 +53,7 @@ public:
     const detail::shared fresh(new detail::event_handle);
     if (detail::capturing == nullptr || stream != detail::capturing->stream) {
       const device_scope scope(detail::device_of_stream(stream));
-      detail::check_cuda(cudaEventCreate(&fresh->handle), "cudaEventCreate");
+      fresh->create(cudaEventDefault);
       detail::check_cuda(cudaEventRecord(fresh->handle, stream), "cudaEventRecord");
     }
     point_ = fresh;
@@ -59,13 +63,13 @@ public:
   /// Waits until it has happened.
   void synchronize() const {
     if (point_) {
-      detail::wait_for_device([this] { return cudaEventSynchronize(handle()); });
+      detail::wait_for_device([this] { return status_from(cudaEventSynchronize); });
     }
   }
 
   /// Whether it has happened.
   [[nodiscard]] bool ready() const {
-    return !point_ || detail::has_finished(cudaEventQuery(handle()));
+    return !point_ || detail::has_finished(status_from(cudaEventQuery));
   }
 
   /// Makes the work queued on the stream from now on wait for it. The host does not wait.
@@ -74,14 +78,14 @@ public:
       if (point_->handle != nullptr) { // the steps of a graph are in order as it is
         detail::refuse_in_capture("wait for an event from outside");
       }
-    } else if (point_) {
+    } else if (handle() != nullptr) {
       detail::check_cuda(cudaStreamWaitEvent(stream, handle()), "cudaStreamWaitEvent");
     }
   }
 
   /// The device's time between two recorded events. It waits for both.
   [[nodiscard]] double seconds_since(const event& start) const {
-    if (!point_ || !start.point_) {
+    if (handle() == nullptr || start.handle() == nullptr) {
       detail::fail<value_error>({"seconds_since: both events must have been recorded"});
     }
     start.synchronize();
@@ -92,16 +96,20 @@ public:
     return milliseconds / 1000.0;
   }
 
-  /// Null if the event was never recorded.
+  /// Null if the event was never recorded, or its device has been reset since.
   [[nodiscard]] cudaEvent_t handle() const {
     if (point_ && point_->handle == nullptr) {
       detail::fail<value_error>({"an event from the capture of a graph never happens; record "
                                  "another after the graph's launch"});
     }
-    return point_ ? point_->handle : nullptr;
+    return point_ && point_->made_in.is_alive() ? point_->handle : nullptr;
   }
 
 private:
+  cudaError_t status_from(cudaError_t (*ask)(cudaEvent_t)) const {
+    return point_->made_in.status_of([&, recorded = handle()] { return ask(recorded); });
+  }
+
   detail::shared<detail::event_handle> point_;
 };
 

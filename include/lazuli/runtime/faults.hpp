@@ -23,30 +23,41 @@ struct alignas(16) index_fault {
   fail<index_error>({"index ",
                      fault.extent < 0 ? message_part(static_cast<std::uint64_t>(fault.index))
                                       : message_part(fault.index),
-                     " is out of range for an axis with extent ", magnitude(fault.extent), where});
+                     " is out of range for an axis with extent ", magnitude(fault.extent),
+                     fault.extent < 0 && fault.index < 0
+                         ? " (its unsigned type, uint64, has wrapped around)"
+                         : "",
+                     where});
 }
+
+// A fault in pinned memory.
+struct fault_record {
+  index_fault* place;
+  context made_in;
+};
 
 // The records that a thread looks at when it has waited: its own, and those of the threads whose
 // graphs it has launched. None is freed, since a kernel may outlive its thread.
 class faults {
 public:
   [[gnu::cold, gnu::noinline]] static index_fault* own() {
-    if (own_record == nullptr) {
+    if (own_record == nullptr || own_record->made_in.was_reset()) {
+      const relaxed_capture_mode relaxed;
       void* memory = nullptr;
       check_cuda(
           cudaHostAlloc(&memory, sizeof(index_fault), cudaHostAllocPortable | cudaHostAllocMapped),
           "cudaHostAlloc");
-      own_record = static_cast<index_fault*>(memory);
-      *own_record = {};
+      own_record = new fault_record{static_cast<index_fault*>(memory), context::current()};
+      *own_record->place = {};
       watch(own_record);
     }
-    return own_record;
+    return own_record->place;
   }
 
   // Null if the thread has run no kernel that checks an index.
-  static index_fault* own_if_any() { return own_record; }
+  static const fault_record* own_if_any() { return own_record; }
 
-  static void watch(index_fault* record) {
+  static void watch(const fault_record* record) {
     for (const link* each = watched; each != nullptr; each = each->next) {
       record = each->record == record ? nullptr : record;
     }
@@ -57,21 +68,22 @@ public:
 
   [[gnu::noinline]] static void check() {
     for (const link* each = watched; each != nullptr; each = each->next) {
-      volatile index_fault& record = *each->record;
-      if (const index_t extent = record.extent; extent != 0) {
-        record.extent = 0;
-        refuse_index({record.index, extent}, ", in an earlier statement on the device");
+      volatile index_fault* fault = each->record->place;
+      if (const index_t extent = each->record->made_in.is_alive() ? fault->extent : 0;
+          extent != 0) {
+        fault->extent = 0;
+        refuse_index({fault->index, extent}, ", in an earlier statement on the device");
       }
     }
   }
 
 private:
   struct link {
-    index_fault* record;
+    const fault_record* record;
     const link* next;
   };
 
-  LAZULI_ONE_PER_PROCESS static inline thread_local index_fault* own_record = nullptr;
+  LAZULI_ONE_PER_PROCESS static inline thread_local const fault_record* own_record = nullptr;
   LAZULI_ONE_PER_PROCESS static inline thread_local const link* watched = nullptr;
 };
 

@@ -29,6 +29,7 @@ public:
     std::forward<Work>(work)();
     into.fault = detail::faults::own_if_any();
     detail::check_cuda(session.end(), "capturing a graph");
+    const detail::relaxed_capture_mode relaxed;
     detail::check_cuda(cudaGraphInstantiate(&into.runnable, into.nodes), "cudaGraphInstantiate");
     return made;
   }
@@ -37,6 +38,9 @@ public:
   void launch() const {
     if (!captured_) {
       return;
+    }
+    if (captured_->made_in.was_reset()) {
+      detail::fail<value_error>({"this graph was destroyed by cudaDeviceReset; capture it again"});
     }
     const detail::traced range("lazuli: graph");
     const int id = captured_->device_id;
@@ -50,6 +54,9 @@ public:
         each.storage->note_write();
       }
       copies_host_memory = copies_host_memory || each.storage->device_id() == detail::no_device;
+    }
+    for (const auto& [storage, where] : captured_->writes) {
+      detail::log_write(*storage, where);
     }
     if (detail::capturing != nullptr) {
       detail::add_to_capture(captured_->nodes, current_stream());

@@ -4,6 +4,7 @@
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/captures.hpp>
 #include <lazuli/runtime/device_buffer.hpp>
 #include <lazuli/runtime/pool.hpp>
 #include <lazuli/runtime/synchronize.hpp>
@@ -14,13 +15,14 @@
 namespace lazuli {
 namespace detail {
 
-class pinned_buffer final : public buffer {
+class pinned_buffer final : public context_buffer<buffer> {
 public:
-  explicit pinned_buffer(std::size_t bytes) : buffer(allocate(bytes), no_device) {}
-  ~pinned_buffer() override { succeeded(cudaFreeHost(memory())); }
+  explicit pinned_buffer(std::size_t bytes)
+      : context_buffer(allocate(bytes), no_device, cudaFreeHost) {}
 
 private:
   static void* allocate(std::size_t bytes) {
+    const relaxed_capture_mode relaxed;
     void* memory = nullptr;
     if (!found_room(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable), "cudaHostAlloc")) {
       fail<out_of_memory>({"cannot allocate ", bytes, " bytes of pinned host memory"});
@@ -30,26 +32,14 @@ private:
 };
 
 // Another process can open only a block from cudaMalloc, not one from a pool.
-class shareable_buffer final : public device_buffer {
+class shareable_buffer final : public malloc_buffer {
 public:
-  shareable_buffer(std::size_t bytes, int id) : device_buffer(allocate(bytes, id), id) {}
-
-  ~shareable_buffer() override {
-    clean_up_on(device_id(), [&, this] { succeeded(cudaFree(memory())); });
-  }
+  shareable_buffer(std::size_t bytes, const device_scope& on_device)
+      : malloc_buffer(bytes == 0 ? page : ((bytes - 1) / page + 1) * page, on_device) {}
 
 private:
   // Smaller blocks share a page, and the other process would see all of it.
   static constexpr std::size_t page = std::size_t{2} << 20;
-
-  static void* allocate(std::size_t bytes, int id) {
-    const device_scope scope(id);
-    return allocate_or_trim(bytes, [&] {
-      void* memory = nullptr;
-      const std::size_t pages = bytes == 0 ? 1 : (bytes - 1) / page + 1;
-      return found_room(cudaMalloc(&memory, pages * page), "cudaMalloc") ? memory : nullptr;
-    });
-  }
 };
 
 } // namespace detail
@@ -64,10 +54,12 @@ struct memory_usage {
 
 [[nodiscard]] inline memory_usage memory_info(int device_id = current_device()) {
   const device_scope scope(device_id);
+  const detail::relaxed_capture_mode relaxed;
   const auto of_pool = [&](cudaMemPoolAttr which) {
     std::uint64_t bytes = 0;
-    detail::check_cuda(cudaMemPoolGetAttribute(detail::pool_of(device_id), which, &bytes),
-                       "cudaMemPoolGetAttribute");
+    if (cudaMemPool_t pool = detail::pool_of(device_id)) {
+      detail::check_cuda(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
+    }
     return bytes;
   };
   memory_usage usage{0, 0, of_pool(cudaMemPoolAttrReservedMemCurrent),
@@ -80,6 +72,8 @@ struct memory_usage {
 inline void trim_pool(int device_id = current_device()) {
   const device_scope scope(device_id);
   synchronize();
+  const detail::between_captures alone;
+  detail::check_cuda(cudaDeviceSynchronize(), "waiting for the device");
   detail::trim_current_pool();
 }
 

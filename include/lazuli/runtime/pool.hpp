@@ -28,14 +28,26 @@ namespace lazuli::detail {
   return pool;
 }
 
+struct device_pool {
+  std::atomic<cudaMemPool_t> handle{nullptr};
+  history frees; // each counts as a read, so a write waits for them all
+};
+
 // The pools are never destroyed, so that arrays at namespace scope can outlive everything else.
-LAZULI_ONE_PER_PROCESS LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
-  static auto* const pools =
-      new std::atomic<cudaMemPool_t>[static_cast<unsigned>(device_count())]();
-  cudaMemPool_t pool = pools[device_id].load();
-  if (pool == nullptr) {
+// They and their memory outlive cudaDeviceReset too.
+LAZULI_ONE_PER_PROCESS LAZULI_OUT_OF_LINE device_pool& state_of_pool(int device_id) {
+  static auto* const pools = new device_pool[static_cast<unsigned>(device_count())];
+  return pools[device_id];
+}
+
+// Null if the device has no pools.
+LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
+  std::atomic<cudaMemPool_t>& handle = state_of_pool(device_id).handle;
+  cudaMemPool_t pool = handle.load();
+  if (pool == nullptr && attribute_of(device_id, cudaDevAttrMemoryPoolsSupported) != 0) {
+    const relaxed_capture_mode relaxed;
     cudaMemPool_t made = make_pool(device_id);
-    if (pools[device_id].compare_exchange_strong(pool, made)) {
+    if (handle.compare_exchange_strong(pool, made)) {
       return made;
     }
     succeeded(cudaMemPoolDestroy(made));
@@ -44,19 +56,23 @@ LAZULI_ONE_PER_PROCESS LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
 }
 
 // Gives the driver what the current device's pool holds unused. A free takes effect only when its
-// stream gets to it, so this waits for all of them; but a capture forbids that.
+// stream gets to it, so this waits for those streams. Waiting for the whole device would spoil the
+// captures of other threads.
 [[gnu::cold]] inline void trim_current_pool() {
+  const int id = current_device();
   if (capturing == nullptr) {
-    check_cuda(cudaDeviceSynchronize(), "waiting for the device");
-    retired::release(); // an owner may hold arrays
-    check_cuda(cudaDeviceSynchronize(), "waiting for the device");
+    retired::release(/*waits=*/true); // an owner may hold arrays
+    state_of_pool(id).frees.order(nullptr, intent::write);
   }
-  check_cuda(cudaMemPoolTrimTo(pool_of(current_device()), 0), "cudaMemPoolTrimTo");
+  if (cudaMemPool_t pool = pool_of(id)) {
+    check_cuda(cudaMemPoolTrimTo(pool, 0), "cudaMemPoolTrimTo");
+  }
 }
 
 // `attempt` gives memory of the current device, or null if there is not enough.
 template <class Attempt>
 void* allocate_or_trim(std::size_t bytes, const Attempt& attempt) {
+  const relaxed_capture_mode relaxed;
   for (int tries = 0; tries < 2; ++tries) {
     if (void* memory = attempt()) {
       return memory;
@@ -88,13 +104,18 @@ protected:
 
   bool finish() final {
     use(intent::write);
+    history& frees = state_of_pool(device_id()).frees;
+    if (batch* now = queue::of(device_id()).statements(); !frees.allows(now, intent::read)) {
+      frees.order(now, intent::read);
+    }
     return true;
   }
 };
 
 class pool_buffer final : public stream_ordered_buffer {
 public:
-  pool_buffer(std::size_t bytes, int id) : stream_ordered_buffer(allocate(bytes, id), id) {}
+  pool_buffer(std::size_t bytes, int id, cudaMemPool_t pool)
+      : stream_ordered_buffer(allocate(bytes, id, pool), id) {}
 
   ~pool_buffer() override {
     if (memory() != nullptr) {
@@ -104,17 +125,39 @@ public:
   }
 
 private:
-  static void* allocate(std::size_t bytes, int id) {
-    const device_scope scope(id);
-    retired::release();
+  static void* allocate(std::size_t bytes, int id, cudaMemPool_t pool) {
     return bytes == 0 ? nullptr : allocate_or_trim(bytes, [&] {
       void* memory = nullptr;
       const cudaError_t status =
-          cudaMallocFromPoolAsync(&memory, bytes, pool_of(id), queue::stream_of(id));
+          cudaMallocFromPoolAsync(&memory, bytes, pool, queue::stream_of(id));
       return found_room(status, "cudaMallocFromPoolAsync") ? memory : nullptr;
     });
   }
 };
+
+// A block from cudaMalloc. Freeing it waits for the device.
+class malloc_buffer : public context_buffer<device_buffer> {
+public:
+  malloc_buffer(std::size_t bytes, const device_scope& /*where*/)
+      : context_buffer(allocate(bytes), current_device(), cudaFree) {}
+
+private:
+  static void* allocate(std::size_t bytes) {
+    return bytes == 0 ? nullptr : allocate_or_trim(bytes, [&] {
+      void* memory = nullptr;
+      return found_room(cudaMalloc(&memory, bytes), "cudaMalloc") ? memory : nullptr;
+    });
+  }
+};
+
+LAZULI_OUT_OF_LINE shared_buffer allocate_on_device(std::size_t bytes, int id) {
+  const device_scope scope(id);
+  retired::release();
+  if (cudaMemPool_t pool = pool_of(id)) {
+    return shared_buffer(new pool_buffer(bytes, id, pool));
+  }
+  return shared_buffer(new malloc_buffer(bytes, scope));
+}
 
 // On the device, `no_device` means the current one.
 template <class Space>
@@ -123,8 +166,7 @@ template <class Space>
     return shared_buffer(new host_buffer(bytes));
   } else {
     const int id = device_id == no_device ? current_device() : device_id;
-    return capturing != nullptr ? capturing->allocate(bytes, id)
-                                : shared_buffer(new pool_buffer(bytes, id));
+    return capturing != nullptr ? capturing->allocate(bytes, id) : allocate_on_device(bytes, id);
   }
 }
 

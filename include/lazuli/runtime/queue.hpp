@@ -16,7 +16,8 @@ namespace lazuli::detail {
 struct stream_place {
   cudaStream_t handle;
   int device_id;
-  std::uint64_t id; // unlike the handle, never that of another stream
+  std::uint64_t id;  // unlike the handle, never that of another stream
+  context made_in{}; // none for a default stream, which outlives a reset
 
   static stream_place legacy(int device_id) {
     return {cudaStreamLegacy, device_id, ~static_cast<std::uint64_t>(device_id)};
@@ -29,9 +30,7 @@ public:
   explicit stream_batch(const stream_place& place) : batch(place.id), place_(place) {}
 
   ~stream_batch() override {
-    if (end_ != nullptr) {
-      succeeded(cudaEventDestroy(end_));
-    }
+    end_made_in_.if_alive([this] { succeeded(cudaEventDestroy(end_)); });
   }
 
   // For the thread that has it open.
@@ -45,11 +44,11 @@ public:
   [[nodiscard, gnu::cold]] bool is_done() override {
     const locked lock(mutex_);
     cudaError_t status = cudaSuccess;
-    if (!closed_) {
+    if (closed_) {
+      status = end_made_in_.status_of([this] { return cudaEventQuery(end_); });
+    } else if (!place_.made_in.was_reset()) {
       clean_up_on(place_.device_id,
                   [&, this] { status = cudaStreamQuery(seen_from_any_thread()); });
-    } else if (end_ != nullptr) {
-      status = cudaEventQuery(end_);
     }
     return succeeded(status) || status != cudaErrorNotReady;
   }
@@ -65,9 +64,10 @@ public:
   }
 
   [[gnu::cold]] void hold_back(const batch* later) override {
-    if (end_ != nullptr && later == nullptr) {
-      check_cuda(cudaEventSynchronize(end_), "waiting for the device");
-    } else if (end_ != nullptr) {
+    if (later == nullptr) {
+      check_cuda(end_made_in_.status_of([this] { return cudaEventSynchronize(end_); }),
+                 "waiting for the device");
+    } else if (end_made_in_.is_alive()) {
       const stream_place& waiting = static_cast<const stream_batch*>(later)->place_;
       const device_scope scope(waiting.device_id);
       check_cuda(cudaStreamWaitEvent(waiting.handle, end_), "ordering two streams");
@@ -82,18 +82,22 @@ private:
 
   // If there can be no event it waits, and then needs none.
   [[gnu::cold, gnu::noinline]] void end_on(cudaStream_t stream) noexcept {
-    clean_up_on(place_.device_id, [&, this] {
-      if (!succeeded(cudaEventCreateWithFlags(&end_, cudaEventDisableTiming)) ||
-          !succeeded(cudaEventRecord(end_, stream))) {
-        succeeded(cudaStreamSynchronize(stream));
-      }
-    });
+    if (!place_.made_in.was_reset()) {
+      clean_up_on(place_.device_id, [&, this] {
+        const bool made = succeeded(cudaEventCreateWithFlags(&end_, cudaEventDisableTiming));
+        end_made_in_ = made ? context::current() : context();
+        if (!made || !succeeded(cudaEventRecord(end_, stream))) {
+          succeeded(cudaStreamSynchronize(stream));
+        }
+      });
+    }
     closed_ = true;
   }
 
   stream_place place_;
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   cudaEvent_t end_ = nullptr;
+  context end_made_in_;
   std::atomic<bool> closed_{false};
 };
 

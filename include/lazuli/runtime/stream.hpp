@@ -14,12 +14,16 @@ namespace detail {
 struct stream_handle final : counted {
   stream_handle() {
     check_cuda(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "cudaStreamCreate");
+    made_in = context::current();
   }
 
-  ~stream_handle() override { succeeded(cudaStreamDestroy(handle)); }
+  ~stream_handle() override {
+    made_in.if_alive([this] { succeeded(cudaStreamDestroy(handle)); });
+  }
 
   const int device_id = current_device();
   cudaStream_t handle = nullptr;
+  context made_in;
 };
 
 // The null stream means what the flags of a file say; the legacy stream is ordered with either.
@@ -34,7 +38,9 @@ inline stream_place place_of(cudaStream_t stream) {
   }
   unsigned long long id = 0;
   check_cuda(cudaStreamGetId(stream, &id), "stream_scope: cudaStreamGetId");
-  return {stream, device_of_stream(stream), id};
+  const int device_id = device_of_stream(stream);
+  const device_scope scope(device_id);
+  return {stream, device_id, id, stream == cudaStreamPerThread ? context() : context::current()};
 }
 
 } // namespace detail
@@ -48,23 +54,32 @@ public:
   stream& operator=(const stream&) = default;
   ~stream() = default;
 
-  [[nodiscard]] cudaStream_t handle() const { return owned_->handle; }
+  [[nodiscard]] cudaStream_t handle() const {
+    if (owned_->made_in.was_reset()) {
+      detail::fail<value_error>({"this stream was destroyed by cudaDeviceReset; make another"});
+    }
+    return owned_->handle;
+  }
   operator cudaStream_t() const { return handle(); }
   [[nodiscard]] int device() const { return owned_->device_id; }
 
   /// Waits for the work queued so far.
   void synchronize() const {
-    detail::wait_for_device([this] { return cudaStreamSynchronize(handle()); });
+    detail::wait_for_device([this] { return status_from(cudaStreamSynchronize); });
   }
 
   /// Whether that has finished.
-  [[nodiscard]] bool ready() const { return detail::has_finished(cudaStreamQuery(handle())); }
+  [[nodiscard]] bool ready() const { return detail::has_finished(status_from(cudaStreamQuery)); }
 
   /// Makes the work queued from now on wait for an event. The host does not wait.
   void wait(const event& earlier) const { earlier.hold_back(handle()); }
 
 private:
   friend class stream_scope;
+
+  cudaError_t status_from(cudaError_t (*ask)(cudaStream_t)) const {
+    return owned_->made_in.status_of([&, this] { return ask(owned_->handle); });
+  }
 
   detail::shared<detail::stream_handle> owned_{new detail::stream_handle};
 };

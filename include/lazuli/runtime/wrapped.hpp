@@ -23,11 +23,14 @@ public:
     }
   }
 
-  // Frees those whose work has finished.
-  [[gnu::noinline]] static void release() {
+  // Frees those whose work has finished, which is all of them if it waits.
+  [[gnu::noinline]] static void release(bool waits = false) {
     retired* next = top.load() == nullptr || capturing != nullptr ? nullptr : top.exchange(nullptr);
     while (next != nullptr) {
       retired* each = std::exchange(next, next->next_);
+      if (waits) {
+        each->buffer_->uses.order(nullptr, intent::write);
+      }
       if (each->buffer_->uses.is_over()) {
         delete each->buffer_;
       } else {

@@ -17,7 +17,16 @@ add_executable(cu_first $<TARGET_OBJECTS:back_end> $<TARGET_OBJECTS:caller>)
 add_executable(dynamic $<TARGET_OBJECTS:caller>)
 target_link_libraries(dynamic PRIVATE shared_back_end)
 
+# One is for an older GPU, whose kernels cannot be launched early.
+add_library(first_twin SHARED twin.cu)
+add_library(second_twin SHARED twin.cu)
+target_compile_definitions(second_twin PRIVATE LAZULI_TWIN_NAME=second_twin LAZULI_TWIN_TYPE=double)
+set_target_properties(first_twin second_twin PROPERTIES CUDA_VISIBILITY_PRESET default)
+set_target_properties(second_twin PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+add_executable(twins twins.cpp)
+target_link_libraries(twins PRIVATE first_twin second_twin)
+
 enable_testing()
-foreach(program cpp_first cu_first dynamic)
+foreach(program cpp_first cu_first dynamic twins)
   add_test(${program} ${program})
 endforeach()

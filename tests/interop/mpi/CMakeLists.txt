@@ -19,7 +19,7 @@ endif()
 function(lazuli_add_mpi_test name)
   add_test(NAME "${name}" COMMAND ${ARGN})
   set_tests_properties("${name}" PROPERTIES ENVIRONMENT "${environment}" RUN_SERIAL ON TIMEOUT 300
-                       SKIP_RETURN_CODE 77)
+                       SKIP_RETURN_CODE 77 LABELS ${space})
 endfunction()
 
 set(on_ranks ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})

@@ -207,3 +207,25 @@ TEST_CASE("messages are ordered with other streams (device)", "[device][ordering
 }
 
 #endif
+
+LAZULI_TEST("a failed message goes to the handler of its own communicator") {
+  const test::ring ring;
+  MPI_Comm own = MPI_COMM_NULL;
+  MPI_Comm_dup(ring.comm, &own);
+  MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
+  lz::array<int, 1, Space> too_short(2);
+  const lz::array<int, 1, Space> values{1, 2, 3};
+  for (const bool polls : {false, true}) {
+    if (ring.count > 1) { // Open MPI does not report a message to oneself that is cut short
+      mpi::request arriving = mpi::ireceive(too_short, ring.previous, own);
+      mpi::send(values, ring.next, own);
+      const auto finish = [&] {
+        while (polls && !arriving.ready()) {
+        }
+        arriving.wait();
+      };
+      CHECK_THROWS_AS(finish(), lz::mpi_error);
+    }
+  }
+  CHECK(MPI_Comm_free(&own) == MPI_SUCCESS);
+}

@@ -4,7 +4,8 @@ execute_process(
           "import nanobind, numpy, pytest, scikit_build_core; print(nanobind.cmake_dir())"
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 if(NOT Python_FOUND OR NOT nanobind_ROOT)
-  message(STATUS "nanobind, NumPy, pytest or scikit-build-core was not found: the Python tests are left out")
+  lazuli_leave_out("the tests of Python"
+                   "They need: apt-get install python3-dev, and pip install -r tests/requirements.txt")
   return()
 endif()
 find_package(nanobind CONFIG REQUIRED)
@@ -20,7 +21,8 @@ add_test(NAME "pip installs the example extension"
 set_tests_properties("pip installs the example extension" PROPERTIES FIXTURES_SETUP extension
   ENVIRONMENT "CMAKE_ARGS=-DLAZULI_DLPACK_INCLUDE_DIR=${LAZULI_DLPACK_INCLUDE_DIR};CUDACXX=${CMAKE_CUDA_COMPILER}")
 
-add_test(NAME "Python's arrays" COMMAND Python::Interpreter -B -m pytest -p no:cacheprovider
-                                        ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties("Python's arrays" PROPERTIES FIXTURES_REQUIRED extension
-                     ENVIRONMENT PYTHONPATH=${here}:${here}/site)
+set(pytest Python::Interpreter -B -m pytest -p no:cacheprovider)
+add_test(NAME "Python's arrays (host)" COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_host.py)
+lazuli_add_device_test("Python's arrays" ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_device.py)
+set_tests_properties("Python's arrays (host)" "Python's arrays (device)" PROPERTIES
+                     FIXTURES_REQUIRED extension ENVIRONMENT PYTHONPATH=${here}:${here}/site)

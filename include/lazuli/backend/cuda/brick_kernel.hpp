@@ -42,9 +42,8 @@ bool try_bricks(const loop_nest& nest, const brick& shape, const Evaluator& eval
   } else if (shape.blocks > 0) {
     brick_parameters<Rank, Evaluator> with{{}, {}, evaluator};
     const unsigned shared_bytes = detail::describe(nest, shape, with.grid, with.operands);
-    static kernel_handle handle;
-    handle.launch(reinterpret_cast<const void*>(Kernel), static_cast<unsigned>(shape.blocks), &with,
-                  {block_threads, shared_bytes});
+    detail::launch<Kernel>(static_cast<unsigned>(shape.blocks), {block_threads, shared_bytes},
+                           with);
   }
   return shape.blocks > 0;
 }

@@ -31,6 +31,7 @@ __global__ void __launch_bounds__(block_threads, min_brick_blocks)
         place.template walk<Repeats>([&](auto size) {
           totals.template add<false>(with.evaluator,
                                      brick_tile<place_type, decltype(size)::value>(place));
+          totals.settle();
         });
       }
     }

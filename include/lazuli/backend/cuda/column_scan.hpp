@@ -68,6 +68,7 @@ __global__ void __launch_bounds__(block_threads)
       }
       results.set(k, scanner_type::exclusive ? before : so_far.total());
     }
+    so_far.settle();
     if (!with.only_totals) {
       tile.store(1, results);
     }
@@ -95,7 +96,6 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
   const index_t threads = pieces * nest.rows();
   const scratch totals(where, pieces == 1 ? 0 : threads * index_t{sizeof(T)});
   const auto launch = [&](bool only_totals, const char* reason) {
-    static kernel_handle handle;
     if (where.report != nullptr) {
       note_kernel(*where.report, "scan of columns", reason, nest);
       return;
@@ -105,8 +105,8 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
                     wide_divisor(nest.rows()),
                     reinterpret_cast<T*>(totals.data()),
                     only_totals};
-    handle.launch_many(reinterpret_cast<const void*>(&column_scan_kernel<parameters>),
-                       divide_up(threads, block_threads), {}, &with, with.access.frame.first_block);
+    detail::launch_many<column_scan_kernel<parameters>>(divide_up(threads, block_threads), {}, with,
+                                                        with.access.frame.first_block);
   };
   if (pieces > 1) {
     launch(true, "there are too few columns to fill the device, so pieces are totalled first");

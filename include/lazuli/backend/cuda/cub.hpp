@@ -1,6 +1,7 @@
 // What calls to CUB's device-wide algorithms have in common.
 #pragma once
 
+#include <lazuli/backend/cuda/launch.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/queue.hpp>
 
@@ -11,20 +12,38 @@
 
 namespace lazuli::detail {
 
+// The types are those of ours that one of CUB's kernels takes by value.
+template <class... Parts>
+constexpr bool check_cub_parameters() {
+  constexpr std::size_t cubs_own = 512;
+  return check_parameter_size<(cubs_own + ... + sizeof(Parts))>();
+}
+
 // Calls `algorithm(workspace, bytes)` first for the size of its workspace, and then to run.
 template <class Algorithm>
-void call_cub(const char* name, const setting& where, const Algorithm& algorithm) {
+LAZULI_PER_LIBRARY void call_cub(const char* name, const setting& where,
+                                 const Algorithm& algorithm) {
+  // CUB would take an error that the user has dealt with for its own. One that has broken the
+  // context cannot be cleared, and is still reported.
+  cudaGetLastError();
   std::size_t bytes = 0;
   check_cuda(algorithm(nullptr, bytes), name);
   const scratch workspace(where, larger(static_cast<index_t>(bytes), 1));
   check_cuda(algorithm(workspace.data(), bytes), name);
 }
 
+// Every function of CUB's that is instantiated with it is hidden too, and so keeps to its own
+// runtime.
+template <class Function>
+struct LAZULI_PER_LIBRARY in_this_library : Function {};
+
 // An iterator whose item i is `read(i)`.
 template <class Value, class Read>
 auto reading(const Read& read) {
-  return thrust::transform_iterator<Read, thrust::counting_iterator<index_t>, Value, Value>(
-      thrust::counting_iterator<index_t>(0), read);
+  check_cub_parameters<Read>();
+  return thrust::transform_iterator<in_this_library<Read>, thrust::counting_iterator<index_t>,
+                                    Value, Value>(thrust::counting_iterator<index_t>(0),
+                                                  in_this_library<Read>{read});
 }
 
 template <class Value, class Write>

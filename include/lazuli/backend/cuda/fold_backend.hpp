@@ -36,10 +36,10 @@ struct fold_needs<Root, std::integer_sequence<int, N...>> {
 template <auto Kernel, class Parameters>
 void launch_fold(Parameters with, const fold_nest& nest, const fold_tiling& how,
                  index_t state_size) {
-  static kernel_handle handle;
-  handle.launch_many(reinterpret_cast<const void*>(Kernel), blocks_across(nest, how) * how.splits,
-                     {static_cast<unsigned>(how.threads), shared_bytes_for(how, state_size)}, &with,
-                     with.frame.first_block);
+  detail::launch_many<Kernel>(
+      blocks_across(nest, how) * how.splits,
+      {static_cast<unsigned>(how.threads), shared_bytes_for(how, state_size)}, with,
+      with.frame.first_block);
 }
 
 template <>

@@ -205,6 +205,12 @@ public:
       for (int k = 0; k < size; ++k) {
         totals[k].add(node.function.merge, convert<state>(values[k]));
       }
+      if (i % settle_period == settle_period - 1) {
+#pragma unroll
+        for (auto& total : totals) {
+          total.settle();
+        }
+      }
     }
     tile.skip(Node::facts.operands);
     tile_values<typename Node::value_type, Lanes, Runs> results;

@@ -72,11 +72,9 @@ void count_bins(const Access& elements, index_t first, int size, std::uint32_t* 
                "cudaMemsetAsync");
     using parameters = count_parameters<read_flat<int, Access>>;
     parameters with{bin_of, first, size, counts, bins <= max_shared_bins ? bins : 0};
-    static kernel_handle handle;
-    handle.launch(
-        reinterpret_cast<const void*>(&count_kernel<parameters>),
-        static_cast<unsigned>(divide_up(size, parameters::span)), &with,
-        {block_threads, static_cast<unsigned>(with.shared_bins) * unsigned{sizeof(*counts)}});
+    detail::launch<count_kernel<parameters>>(
+        static_cast<unsigned>(divide_up(size, parameters::span)),
+        {block_threads, static_cast<unsigned>(with.shared_bins) * unsigned{sizeof(*counts)}}, with);
   }
 }
 

@@ -48,10 +48,8 @@ __global__ void __launch_bounds__(block_threads)
 
 template <class T, tile_shape Tile, int Rank, int Operands, class Evaluator>
 void launch_elementwise(unsigned blocks, kernel_parameters<Rank, Operands, Evaluator>& with) {
-  static kernel_handle handle;
-  handle.launch(reinterpret_cast<const void*>(
-                    &elementwise_kernel<T, Tile.lanes, Tile.repeats, Rank, Operands, Evaluator>),
-                blocks, &with);
+  detail::launch<elementwise_kernel<T, Tile.lanes, Tile.repeats, Rank, Operands, Evaluator>>(
+      blocks, {}, with);
 }
 
 } // namespace lazuli::detail

@@ -6,6 +6,7 @@
 #include <lazuli/runtime/queue.hpp>
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 namespace lazuli::detail {
@@ -23,28 +24,31 @@ struct block_size {
   unsigned shared_bytes = 0;
 };
 
-// One static instance for each kernel.
-class kernel_handle {
+// The most that a kernel takes by value.
+inline constexpr std::size_t max_parameter_bytes = 32764;
+
+template <std::size_t Bytes>
+constexpr bool check_parameter_size() {
+  static_assert(Bytes <= max_parameter_bytes,
+                "lazuli: this statement is too large to pass to a kernel, which takes 32 KB; put a "
+                "function's large table in a device array and capture its data(), or split the "
+                "statement with lz::eval");
+  return Bytes <= max_parameter_bytes;
+}
+
+// What is known of one kernel.
+class LAZULI_PER_LIBRARY kernel_handle {
 public:
   constexpr kernel_handle() = default;
 
-  [[gnu::noinline]] void launch(const void* entry, unsigned blocks, void* parameters,
-                                block_size size = {}) {
+  [[gnu::noinline]] void launch(const void* entry, unsigned blocks, block_size size,
+                                void* parameters) {
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config{blocks,           size.threads, size.shared_bytes,
                                     current_stream(), &early,       waits(entry) ? 1U : 0U};
     check_cuda(cudaLaunchKernelExC(&config, entry, &parameters), "launching a kernel");
-  }
-
-  // For more blocks than a grid holds. `first_block` lies within the parameters, and starts at 0.
-  void launch_many(const void* entry, std::int64_t blocks, block_size size, void* parameters,
-                   std::int64_t& first_block) {
-    for (; first_block < blocks; first_block += INT32_MAX) {
-      const std::int64_t left = blocks - first_block;
-      launch(entry, static_cast<unsigned>(left < INT32_MAX ? left : INT32_MAX), parameters, size);
-    }
   }
 
 private:
@@ -65,5 +69,25 @@ private:
   std::atomic<std::uint64_t> asked_{0};
   std::atomic<std::uint64_t> waits_{0};
 };
+
+// It is static because each file has kernels of its own, which may be compiled for other GPUs than
+// those of the next file, and so needs handles of its own.
+template <auto Kernel, class Parameters>
+static void launch(unsigned blocks, block_size size, Parameters& with) {
+  if constexpr (check_parameter_size<sizeof(Parameters)>()) {
+    static kernel_handle handle;
+    handle.launch(reinterpret_cast<const void*>(Kernel), blocks, size, &with);
+  }
+}
+
+// For more blocks than a grid holds. `first_block` lies within the parameters, and starts at 0.
+template <auto Kernel, class Parameters>
+void launch_many(std::int64_t blocks, block_size size, Parameters& with,
+                 std::int64_t& first_block) {
+  for (; first_block < blocks; first_block += INT32_MAX) {
+    detail::launch<Kernel>(static_cast<unsigned>(smaller(blocks - first_block, INT32_MAX)), size,
+                           with);
+  }
+}
 
 } // namespace lazuli::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/plan/pitched.hpp>
+#include <lazuli/runtime/peers.hpp>
 #include <lazuli/runtime/queue.hpp>
 
 #include <cstddef>
@@ -35,6 +36,9 @@ inline cudaPitchedPtr pitched_pointer(const pitched_copy::side& of) {
   const cudaPitchedPtr to = pitched_pointer(copy.to);
   const cudaPitchedPtr from = pitched_pointer(copy.from);
   cudaStream_t stream = current_stream();
+  if (between != nullptr) {
+    connect_peers(between->to, between->from);
+  }
   cudaError_t status = cudaSuccess;
   if (between != nullptr && copy.dimensions == 1) {
     status =

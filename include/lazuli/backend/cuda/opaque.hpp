@@ -24,17 +24,11 @@ constexpr cudaChannelFormatDesc channel_format() {
                                       : cudaChannelFormatKindUnsigned};
 }
 
-// Its `memory` is the handle.
-class opaque_buffer final : public device_buffer {
-public:
-  explicit opaque_buffer(cudaArray_t made) : device_buffer(made, current_device()) {}
+inline cudaError_t free_opaque(void* handle) {
+  return cudaFreeArray(static_cast<cudaArray_t>(handle));
+}
 
-  ~opaque_buffer() override {
-    clean_up_on(device_id(),
-                [&, this] { succeeded(cudaFreeArray(static_cast<cudaArray_t>(memory()))); });
-  }
-};
-
+// The buffer's `memory` is the handle.
 inline cudaArray_t array_in(const buffer& storage) {
   return static_cast<cudaArray_t>(storage.memory());
 }
@@ -58,7 +52,7 @@ shared_buffer allocate_opaque(const shape<Rank>& extents) {
     }
     return found_room(status, "cudaMalloc3DArray") ? handle : nullptr;
   });
-  return shared_buffer(new opaque_buffer(static_cast<cudaArray_t>(made)));
+  return shared_buffer(new context_buffer<device_buffer>(made, current_device(), free_opaque));
 }
 
 // Unlike a copy between two ordinary memories, this one cannot merge or reorder axes.

@@ -33,6 +33,7 @@ __global__ void __launch_bounds__(block_threads, pass_blocks<typename Parameters
     auto tile = start;
     tile.template move_along<false>(cell);
     totals.template add<true>(with.evaluator, tile);
+    totals.settle();
   }
   auto tile = start;
   tile.move_to_piece(piece);

@@ -44,6 +44,8 @@ public:
      ...);
   }
 
+  __device__ __forceinline__ void settle() { (settle<N>(), ...); }
+
   // Merges across a group, whose first thread stores the results, or the states of this piece.
   template <class Tile, class Group>
   __device__ __forceinline__ void finish(const Root& root, const Tile& tile, const Group& group) {
@@ -65,6 +67,13 @@ private:
   LAZULI_INLINE void start(const Node& node) {
     for (auto& total : item_at<I>(totals_).rows) {
       total.start(node.function.identity);
+    }
+  }
+
+  template <int I>
+  __device__ __forceinline__ void settle() {
+    for (auto& total : item_at<I>(totals_).rows) {
+      total.settle();
     }
   }
 

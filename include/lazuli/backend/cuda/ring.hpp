@@ -48,7 +48,7 @@ public:
       mine.busy->hold_back(nullptr);
       mine.busy = {};
     }
-    if (mine.bytes < bytes) {
+    if (mine.bytes < bytes || (mine.memory && mine.memory->is_lost())) {
       mine.memory = shared_buffer(new pinned_buffer(as_size(larger(bytes, slot_bytes))));
       mine.bytes = larger(bytes, slot_bytes);
     }

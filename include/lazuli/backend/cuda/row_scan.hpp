@@ -8,6 +8,8 @@
 #include <cub/block/block_exchange.cuh>
 #include <cub/block/block_scan.cuh>
 
+#include <type_traits>
+
 namespace lazuli::detail {
 
 // `Merge` must return its second argument if that starts a row.
@@ -29,7 +31,9 @@ template <class Parameters>
 __global__ void __launch_bounds__(block_threads)
     row_scan_kernel(const __grid_constant__ Parameters with) {
   using item = typename Parameters::item;
-  using exchange = cub::BlockExchange<item, block_threads, Parameters::each>;
+  // With one item for each thread there is nothing to exchange, and large ones would not fit.
+  using exchange = cub::BlockExchange<std::conditional_t<(Parameters::each > 1), item, char>,
+                                      block_threads, Parameters::each>;
   using scan = cub::BlockScan<item, block_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ union {
     typename exchange::TempStorage moving;
@@ -52,12 +56,16 @@ __global__ void __launch_bounds__(block_threads)
     for (int k = 0; k < Parameters::each; ++k) {
       items[k] = with.read(::min(first + k * index_t{block_threads}, end - 1));
     }
-    exchange(shared.moving).StripedToBlocked(items, items);
-    __syncthreads();
+    if constexpr (Parameters::each > 1) {
+      exchange(shared.moving).StripedToBlocked(items, items);
+      __syncthreads();
+    }
     scan(shared.scanning).InclusiveScan(items, items, with.merge, carry);
     __syncthreads();
-    exchange(shared.moving).BlockedToStriped(items, items);
-    __syncthreads();
+    if constexpr (Parameters::each > 1) {
+      exchange(shared.moving).BlockedToStriped(items, items);
+      __syncthreads();
+    }
 #pragma unroll
     for (int k = 0; k < Parameters::each; ++k) {
       if (first + k * index_t{block_threads} < end) {
@@ -74,9 +82,8 @@ void scan_whole_rows(const Read& read, const Write& write, const Merge& merge, i
   // Several tiles a block, so that the last, which is partly empty, counts for little.
   const index_t rows_each = larger(4 * parameters::tile / length, 1);
   parameters with{read, write, merge, rows * length, rows_each * length, 0};
-  static kernel_handle handle;
-  handle.launch_many(reinterpret_cast<const void*>(&row_scan_kernel<parameters>),
-                     divide_up(rows, rows_each), {}, &with, with.first_block);
+  detail::launch_many<row_scan_kernel<parameters>>(divide_up(rows, rows_each), {}, with,
+                                                   with.first_block);
 }
 
 } // namespace lazuli::detail

@@ -1,4 +1,4 @@
-// Scans on the device. CUB takes rows that are contiguous; columns have a kernel of their own.
+// Scans on the device: chooses among CUB and the kernels for many rows, long sums and columns.
 #pragma once
 
 #include <lazuli/base/space.hpp>
@@ -10,6 +10,7 @@
 #include <lazuli/backend/cuda/cub.hpp>
 #include <lazuli/backend/cuda/elements.hpp>
 #include <lazuli/backend/cuda/row_scan.hpp>
+#include <lazuli/backend/cuda/sum_scan.hpp>
 
 // g++ takes an empty member of CUB's dispatcher for an uninitialised one.
 #pragma GCC diagnostic push
@@ -19,17 +20,20 @@
 #include <cub/device/device_scan.cuh>
 #pragma GCC diagnostic pop
 
-#include <cuda/std/functional>
-
-#include <concepts>
 #include <new>
 #include <type_traits>
 
 namespace lazuli::detail {
 
-// Enough to fill the device with a block for each, or short enough that it does not matter.
-inline bool has_many_rows(const fold_nest& nest) {
-  return nest.rows() >= 128 || nest.length() <= long_row;
+template <class Scanner>
+concept adds_floats =
+    kind_of<typename Scanner::value_type> >= kind::floating && Scanner::op::is_addition;
+
+// Enough rows to fill the device with a block for each, or so short that it does not matter. A
+// block would let the error of a long sum grow.
+template <class Scanner>
+bool takes_whole_rows(const fold_nest& nest) {
+  return (nest.rows() >= 128 && !adds_floats<Scanner>) || nest.length() <= long_row;
 }
 
 // All rows go to CUB as one sequence, in which an item knows whether it starts a row. An exclusive
@@ -70,14 +74,18 @@ struct cub_scan {
     Scanner scan;
     wide_divisor length;
 
-    __device__ __forceinline__ item operator()(index_t row) const {
-      const index_t i = one_row ? row : length.take_from(row);
+    __device__ __forceinline__ T operator()(index_t row, index_t i) const {
       if constexpr (Scanner::exclusive) {
         const T before = access.template read<T>(one_row ? 0 : row, i == 0 ? 0 : i - 1);
-        return make_item(i == 0 ? scan.initial : before, i == 0);
+        return i == 0 ? scan.initial : before;
       } else {
-        return make_item(access.template read<T>(one_row ? 0 : row, i), i == 0);
+        return access.template read<T>(one_row ? 0 : row, i);
       }
+    }
+
+    __device__ __forceinline__ item operator()(index_t row) const {
+      const index_t i = one_row ? row : length.take_from(row);
+      return make_item((*this)(row, i), i == 0);
     }
   };
 
@@ -85,9 +93,13 @@ struct cub_scan {
     Access access;
     wide_divisor length;
 
+    __device__ __forceinline__ void operator()(index_t row, index_t i, const T& total) const {
+      access.write(one_row ? 0 : row, i, total);
+    }
+
     __device__ __forceinline__ void operator()(index_t row, const item& total) const {
       const index_t i = one_row ? row : length.take_from(row);
-      access.write(one_row ? 0 : row, i, value_of(total));
+      (*this)(row, i, value_of(total));
     }
   };
 
@@ -105,31 +117,26 @@ struct cub_scan {
     }
   };
 
-  // CUB has tunings for its own addition.
-  static auto op_for(const Scanner& scan) {
-    if constexpr (plain && std::floating_point<T> && requires { Scanner::op::is_addition; }) {
-      return cuda::std::plus<>{};
-    } else {
-      return merge{scan.merge};
-    }
-  }
-
   static void run(const Scanner& scan, const Access& access, const fold_nest& nest,
                   const setting& where) {
     const wide_divisor length(nest.length());
+    const read from{access, scan, length};
+    const write to{access, length};
     if constexpr (!one_row) {
-      if (has_many_rows(nest)) {
-        detail::scan_whole_rows<item>(read{access, scan, length}, write{access, length},
-                                      op_for(scan), nest.rows(), nest.length());
+      if (takes_whole_rows<Scanner>(nest)) {
+        detail::scan_whole_rows<item>(from, to, merge{scan.merge}, nest.rows(), nest.length());
         return;
       }
     }
-    detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
-      return cub::DeviceScan::InclusiveScan(workspace, bytes,
-                                            detail::reading<item>(read{access, scan, length}),
-                                            detail::writing<item>(write{access, length}),
-                                            op_for(scan), nest.size(), current_stream());
-    });
+    if constexpr (adds_floats<Scanner>) {
+      detail::scan_sums<T>(from, to, nest.rows(), nest.length(), where);
+    } else if constexpr (check_cub_parameters<read, write, merge>()) {
+      detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
+        return cub::DeviceScan::InclusiveScan(workspace, bytes, detail::reading<item>(from),
+                                              detail::writing<item>(to), merge{scan.merge},
+                                              nest.size(), current_stream());
+      });
+    }
   }
 };
 
@@ -139,8 +146,7 @@ struct scan_backend<device> {
   static void run(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
                   const setting& where) {
     if constexpr (Flat) {
-      // CUB's scan is short of registers, and strides that it knows save it a twentieth of its
-      // time.
+      // The scans are short of registers, and known strides save them a twentieth of their time.
       if (is_contiguous(nest)) {
         run_cub<fold_frame<1, 0, 0, true>>(scan, nest, evaluator, where);
       } else {
@@ -165,8 +171,11 @@ private:
   template <class Frame, class Scanner, class Evaluator>
   static void run_cub(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
                       const setting& where) {
-    if (where.report != nullptr && !Frame::one_row && has_many_rows(nest)) {
+    if (where.report != nullptr && !Frame::one_row && takes_whole_rows<Scanner>(nest)) {
       note_kernel(*where.report, "scan of rows", "there are many rows, so a block takes whole ones",
+                  nest);
+    } else if (where.report != nullptr && adds_floats<Scanner>) {
+      note_kernel(*where.report, "running sum", "tiles hand on their total in extra precision",
                   nest);
     } else if (where.report != nullptr) {
       note_kernel(*where.report, "cub::DeviceScan", "CUB reads the expression in one pass", nest);

@@ -101,7 +101,7 @@ public:
       values<T> results;
       clear_if_short(results);
       vector_form<F, T>::apply(results.data(), count_,
-                               compute<T>(detail::item_at<I>(pending.arguments)).data()...);
+                               whole_chunk<T>(detail::item_at<I>(pending.arguments)).data()...);
       return results;
     } else {
       return pending;
@@ -146,7 +146,19 @@ public:
   }
 
 private:
-  // A chunk is copied whole, and a vector function reads beyond its last value.
+  // A vector function reads beyond the last value. Zeros there would make `log` raise an exception
+  // of
+  // the processor's that the data does not.
+  template <class T, class Values>
+  [[nodiscard, gnu::always_inline]] values<T> whole_chunk(const Values& pending) const {
+    values<T> results = compute<T>(pending);
+    for (int k = count_; k < Chunk; ++k) {
+      results.items[k].value = results[0];
+    }
+    return results;
+  }
+
+  // A chunk is copied whole.
   template <class T>
   [[gnu::always_inline]] void clear_if_short(values<T>& room) const {
     if (count_ < Chunk) {

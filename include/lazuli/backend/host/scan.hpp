@@ -30,6 +30,8 @@ public:
     ::new (first_ + offset) T(Scanner::exclusive ? before : so_far_.total());
   }
 
+  void settle() { so_far_.settle(); }
+
 private:
   T* first_;
   running<host_calls, typename Scanner::op, T> so_far_;
@@ -57,6 +59,11 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
       for (index_t i = Scanner::exclusive ? 0 : 1; i < length; ++i) {
         for (auto& row : rows) {
           row.take(scan, i * stride);
+        }
+        if (i % settle_period == 0) {
+          for (auto& row : rows) {
+            row.settle();
+          }
         }
       }
     }

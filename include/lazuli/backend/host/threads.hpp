@@ -8,6 +8,7 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#include <unistd.h>
 #endif
 
 namespace lazuli::detail {
@@ -15,9 +16,14 @@ namespace lazuli::detail {
 // Waking a thread takes some microseconds, as does the cheapest statement on this many elements.
 inline constexpr index_t elements_per_thread = 32768;
 
+#ifdef _OPENMP
+// A child of `fork` has none of OpenMP's threads, and would wait for them for ever.
+inline const pid_t first_process = getpid();
+#endif
+
 inline int threads_for([[maybe_unused]] index_t elements) {
 #ifdef _OPENMP
-  if (elements >= 2 * elements_per_thread && omp_in_parallel() == 0) {
+  if (elements >= 2 * elements_per_thread && omp_in_parallel() == 0 && getpid() == first_process) {
     return static_cast<int>(smaller(elements / elements_per_thread, omp_get_max_threads()));
   }
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/array/array.hpp>
+#include <lazuli/array/elements.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/interop/mpi/all_reduce.hpp>
 #include <lazuli/interop/mpi/box.hpp>
@@ -122,10 +123,11 @@ public:
       mpi::receive(local(), root, comm(), detail::block_tag);
       return;
     }
-    for_other_ranks([&, this](int rank) {
-      mpi::send(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
-    });
-    lazuli::copy(local(), detail::part_of(whole, block()));
+    if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each block would repeat them
+      deal_out(array<T, Rank, detail::space_or_host<detail::node_t<E>>>(whole));
+    } else {
+      deal_out(whole);
+    }
   }
 
   /// The whole array on the root, and one with no storage on the other ranks.
@@ -146,6 +148,14 @@ public:
 
 private:
   [[nodiscard]] MPI_Comm comm() const { return detail::inside::of(grid_)->arrays.handle; }
+
+  template <class E>
+  LAZULI_PER_COMPILER void deal_out(const E& whole) {
+    for_other_ranks([&, this](int rank) {
+      mpi::send(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
+    });
+    lazuli::copy(local(), detail::part_of(whole, block()));
+  }
 
   static lazuli::shape<Rank> on_each_axis(index_t width) {
     lazuli::shape<Rank> widths;

@@ -27,7 +27,11 @@ namespace lazuli::mpi {
     }
     return answer == "1";
   }
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+  int supported = 0;
+  return detail::mpi_is_running() &&
+         MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT)
   return detail::mpi_is_running() && MPIX_Query_cuda_support() != 0;
 #else
   return false;

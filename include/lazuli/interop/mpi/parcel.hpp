@@ -24,20 +24,23 @@ inline shared_buffer message_memory(std::size_t bytes, int device_id) {
   constexpr std::size_t least = std::size_t{64} << 10;
   constexpr std::size_t most_kept = std::size_t{64} << 20;
   if (bytes > most_kept) { // a copy this large is as fast from pageable memory as pinning would be
-    return device_id == no_device ? allocate<host>(bytes, no_device)
-                                  : shared_buffer(new shareable_buffer(bytes, device_id));
+    return device_id == no_device
+               ? allocate<host>(bytes, no_device)
+               : shared_buffer(new shareable_buffer(bytes, device_scope(device_id)));
   }
   static std::mutex mutex;
   static auto& kept = *new std::vector<std::pair<std::size_t, shared_buffer>>; // outlives CUDA
   const std::size_t size = std::bit_ceil(std::max(bytes, least));
   const std::scoped_lock lock(mutex);
+  std::erase_if(kept, [](const auto& each) { return each.second->is_lost(); });
   for (const auto& [its_size, memory] : kept) {
     if (its_size == size && memory->device_id() == device_id && !memory.is_shared()) {
       return memory;
     }
   }
-  const auto made = device_id == no_device ? shared_buffer(new pinned_buffer(size))
-                                           : shared_buffer(new shareable_buffer(size, device_id));
+  const auto made = device_id == no_device
+                        ? shared_buffer(new pinned_buffer(size))
+                        : shared_buffer(new shareable_buffer(size, device_scope(device_id)));
   return kept.emplace_back(size, made).second;
 }
 
@@ -92,6 +95,7 @@ public:
   LAZULI_PER_COMPILER void empty_into(const V& destination) const {
     if (in_place_ && storage_) {
       storage_->note_write();
+      detail::log_write(detail::underlying(detail::node_of(destination)));
     }
     unless_in_place([&](const auto& block) { lazuli::copy_async(destination, block); });
   }

@@ -4,7 +4,6 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/interop/mpi/calls.hpp>
 
-#include <cstddef>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -19,12 +18,13 @@ public:
   request() = default;
 
   request(request&& other) noexcept
-      : started_(std::move(other.started_)), finish_(std::exchange(other.finish_, nullptr)),
-        status_(other.status_) {}
+      : started_(std::move(other.started_)), done_(std::move(other.done_)),
+        finish_(std::exchange(other.finish_, nullptr)), status_(other.status_) {}
 
   /// Waits for what this one stood for.
   request& operator=(request other) noexcept {
     started_.swap(other.started_);
+    done_.swap(other.done_);
     finish_.swap(other.finish_);
     status_ = other.status_;
     return *this;
@@ -42,26 +42,12 @@ public:
   /// Waits for MPI. What was received may be used at once, in statements on any stream. For
   /// `ireceive`, the status tells the source and the tag.
   MPI_Status wait() {
-    if (finish_) {
-      statuses all(started_.size());
-      conclude(MPI_Waitall(static_cast<int>(all.size()), started_.data(), all.data()), all);
-    }
+    advance(/*waits=*/true);
     return status_;
   }
 
   /// Lets MPI make progress, and is as good as `wait` if it gives true.
-  [[nodiscard]] bool ready() {
-    int done = 1;
-    if (finish_) {
-      statuses all(started_.size());
-      const int outcome =
-          MPI_Testall(static_cast<int>(all.size()), started_.data(), &done, all.data());
-      if (done != 0 || outcome != MPI_SUCCESS) {
-        conclude(outcome, all);
-      }
-    }
-    return done != 0;
-  }
+  [[nodiscard]] bool ready() { return advance(/*waits=*/false); }
 
 private:
   using statuses = std::vector<MPI_Status>;
@@ -71,21 +57,35 @@ private:
           std::function<void(const statuses&)> finish)
       : started_(std::move(started)), finish_(std::move(finish)) {}
 
-  void conclude(int outcome, const statuses& all) {
-    const auto finish = std::exchange(finish_, nullptr);
-    for (std::size_t i = 0; i < all.size() && outcome != MPI_SUCCESS; ++i) {
-      if (outcome == MPI_ERR_IN_STATUS && all[i].MPI_ERROR != MPI_ERR_PENDING) {
-        detail::check_mpi(all[i].MPI_ERROR, "a message");
+  // One message at a time: MPICH gives an error in MPI_Waitall to the handler of MPI_COMM_WORLD.
+  // After a
+  // failure the other messages still hold the memory, so they too are seen to their end.
+  bool advance(bool waits) {
+    while (finish_ && done_.size() < started_.size()) {
+      MPI_Request& next = started_[done_.size()];
+      MPI_Status status{};
+      int is_done = 1;
+      const int outcome = waits ? MPI_Wait(&next, &status) : MPI_Test(&next, &is_done, &status);
+      if (is_done == 0 && outcome == MPI_SUCCESS) {
+        return false;
       }
+      status.MPI_ERROR = outcome;
+      done_.push_back(status);
     }
-    detail::check_mpi(outcome, "a message");
-    status_ = all.front();
-    finish(all);
+    if (const auto finish = std::exchange(finish_, nullptr)) {
+      for (const MPI_Status& each : done_) {
+        detail::check_mpi(each.MPI_ERROR, "a message");
+      }
+      status_ = done_.front();
+      finish(done_);
+    }
+    return true;
   }
 
   friend detail::inside;
 
   std::vector<MPI_Request> started_;
+  statuses done_;
   std::function<void(const statuses&)> finish_;
   MPI_Status status_{};
 };
