@@ -72,7 +72,8 @@ struct grid {
         wrong << name << first[i] << second[i] << " is " << got[i] << ", not " << w << '\n';
       }
     }
-    CHECK(wrong.str().substr(0, 1500) == "");
+    INFO(wrong.str().substr(0, 1500));
+    CHECK(wrong.str().empty());
   }
 
   lz::array<T, 1, Space> a = load("z");

@@ -4,11 +4,9 @@
 #include <iostream>
 #include <string>
 
-namespace lz = lazuli;
-
 int main() {
 #ifdef __cpp_lib_format
-  const lz::host_array<int, 2> a{{1, 2}, {3, 4}};
+  const lazuli::host_array<int, 2> a{{1, 2}, {3, 4}};
   std::string text = std::format("{} {} {} {}", a, a(1), sum(a), a.shape());
   try {
     text += std::vformat("{:.3}", std::make_format_args(a));

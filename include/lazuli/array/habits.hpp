@@ -13,7 +13,7 @@
   }                                                                                                \
   template <class Item>                                                                            \
   auto name(std::initializer_list<Item> /*list*/) const {                                          \
-    name<Item>();                                                                                  \
+    name<Item>(); /* NOLINT(bugprone-macro-parentheses): it names a template */                    \
   }
 
 namespace lazuli::detail {

@@ -80,8 +80,8 @@ private:
                    current_device(),
                    " (cufftResult ",
                    static_cast<int>(status),
-                   "). They may be beyond its size limits or the device's memory; lengths with no "
-                   "prime factor above 127 go furthest"});
+                   "). They may be beyond its size limits or the device's memory; ",
+                   "lengths with no prime factor above 127 go furthest"});
     if (status == CUFFT_ALLOC_FAILED) {
       fail<out_of_memory>({why});
     }

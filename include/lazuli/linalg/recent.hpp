@@ -42,7 +42,7 @@ template <class Cache>
 Cache& thread_cache_or(Cache& spare) {
   static thread_local bool is_gone = false;
   struct holder {
-    explicit holder(const Cache& empty) : cache(empty) {}
+    explicit holder(Cache empty) : cache(std::move(empty)) {}
     holder(const holder&) = delete;
     holder& operator=(const holder&) = delete;
     ~holder() { is_gone = true; }

@@ -28,7 +28,7 @@ template <class T>
 inline constexpr T not_a_number = cuda::std::numeric_limits<T>::quiet_NaN();
 
 template <class T>
-inline constexpr T quarter_turn = T(1.57079632679489661923);
+inline constexpr T quarter_turn = static_cast<T>(1.57079632679489661923);
 
 template <class T>
 LAZULI_INLINE complex<T> scaled(complex<T> z, T by) {

@@ -12,11 +12,13 @@
 
 namespace lazuli::detail {
 
+// Room for the arguments that CUB adds to ours.
+inline constexpr std::size_t cub_argument_bytes = 512;
+
 // The types are those of ours that one of CUB's kernels takes by value.
 template <class... Parts>
 constexpr bool check_cub_parameters() {
-  constexpr std::size_t cubs_own = 512;
-  return check_parameter_size<(cubs_own + ... + sizeof(Parts))>();
+  return check_parameter_size<(cub_argument_bytes + ... + sizeof(Parts))>();
 }
 
 // Calls `algorithm(workspace, bytes)` first for the size of its workspace, and then to run.

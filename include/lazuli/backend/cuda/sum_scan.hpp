@@ -10,6 +10,7 @@
 #include <lazuli/plan/statement.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace lazuli::detail {
 
@@ -85,7 +86,7 @@ template <class T, class Read, class Write>
 struct sum_scan_parameters {
   using value_type = T;
   // A complex sum is two real ones.
-  static constexpr int parts = sizeof(T) / sizeof(real_t<T>);
+  static constexpr int parts = std::is_same_v<T, real_t<T>> ? 1 : 2;
   // Large tiles keep loads in flight while their blocks look back. With an odd number for each
   // thread, the threads of a warp use different banks of shared memory.
   static constexpr int each = 128 / sizeof(T) - 1;
@@ -103,24 +104,24 @@ struct sum_scan_parameters {
 // A whole warp calls it, to scan `Each` numbers for each lane in place. It returns their total.
 template <int Each, int Stride, class Real>
 __device__ __forceinline__ Real scan_in_warp(Real* numbers, int lane) {
-  Real* own = numbers + lane * Each * Stride;
-  Real through = own[0];
+  const int first = lane * Each * Stride;
+  Real through = numbers[first];
 #pragma unroll
   for (int k = 1; k < Each; ++k) {
-    through += own[k * Stride];
+    through += numbers[first + k * Stride];
   }
 #pragma unroll
-  for (unsigned gap = 1; gap < warp_lanes; gap *= 2) {
-    const Real left = __shfl_up_sync(whole_warp, through, gap);
-    through = static_cast<unsigned>(lane) >= gap ? left + through : through;
+  for (int gap = 1; gap < warp_lanes; gap *= 2) {
+    const Real left = __shfl_up_sync(whole_warp, through, static_cast<unsigned>(gap));
+    through = lane >= gap ? left + through : through;
   }
   Real before = __shfl_up_sync(whole_warp, through, 1);
   before = lane == 0 ? static_cast<Real>(-0.0) : before;
   auto so_far = static_cast<Real>(-0.0);
 #pragma unroll
   for (int k = 0; k < Each; ++k) {
-    so_far += own[k * Stride];
-    own[k * Stride] = before + so_far;
+    so_far += numbers[first + k * Stride];
+    numbers[first + k * Stride] = before + so_far;
   }
   return __shfl_sync(whole_warp, through, warp_lanes - 1);
 }
@@ -155,7 +156,8 @@ __global__ void __launch_bounds__(block_threads, sum_scan_blocks)
     if (count == Parameters::tile) {
 #pragma unroll
       for (int k = 0; k < each; ++k) {
-        visit(start + first + lane + k * warp_lanes, items[first + lane + k * warp_lanes]);
+        const int i = first + lane + k * warp_lanes;
+        visit(start + i, items[i]);
       }
     } else {
 #pragma unroll 4

@@ -37,6 +37,21 @@ private:
   running<host_calls, typename Scanner::op, T> so_far_;
 };
 
+template <class Scanner>
+void scan_together(const Scanner& scan, std::vector<row_scan<Scanner>>& rows, index_t length,
+                   index_t stride) {
+  for (index_t i = Scanner::exclusive ? 0 : 1; i < length; ++i) {
+    for (auto& row : rows) {
+      row.take(scan, i * stride);
+    }
+    if (i % settle_period == 0) {
+      for (auto& row : rows) {
+        row.settle();
+      }
+    }
+  }
+}
+
 // Takes a nest whose entry 1 is the array, and so has at most one axis along the rows.
 template <class Scanner>
 void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
@@ -56,16 +71,7 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
       while (first < last && std::ssize(rows) < batch) {
         rows.emplace_back(scan, data + offset_in(nest, array, nest.reduced, nest.rank, first++));
       }
-      for (index_t i = Scanner::exclusive ? 0 : 1; i < length; ++i) {
-        for (auto& row : rows) {
-          row.take(scan, i * stride);
-        }
-        if (i % settle_period == 0) {
-          for (auto& row : rows) {
-            row.settle();
-          }
-        }
-      }
+      detail::scan_together(scan, rows, length, stride);
     }
   });
 }

@@ -27,7 +27,7 @@ namespace lazuli::mpi {
     }
     return answer == "1";
   }
-#if defined(MPIX_GPU_SUPPORT_CUDA)
+#ifdef MPIX_GPU_SUPPORT_CUDA
   int supported = 0;
   return detail::mpi_is_running() &&
          MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
