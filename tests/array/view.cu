@@ -1,7 +1,9 @@
 #include "support/spaces.hpp"
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -122,6 +124,23 @@ TEST_CASE("an mdspan indexes flipped and broadcast views") {
   CHECK(a(0, 0) == 10);
   CHECK(broadcast_to(a(1), shape{4, 3}).mdspan()(3, 1) == 5);
   CHECK(a(1, 1, ellipsis).mdspan()() == 5);
+}
+
+LAZULI_TEST("a holder of a view writes through it, unless it is told to look elsewhere") {
+  using vector = lz::array<int, 1, Space>;
+  using view = lz::view<int, 1, Space>;
+  vector a{1};
+  vector b{2};
+  vector c{3};
+  std::optional<view> maybe = a;
+  maybe.emplace(b);
+  maybe = c;
+  std::map<int, view> named{{0, a}};
+  named.at(0).rebind(c);
+  named.insert_or_assign(0, vector{4});
+  LAZULI_CHECK_VALUES(a, int, 1);
+  LAZULI_CHECK_VALUES(b, int, 3);
+  LAZULI_CHECK_VALUES(c, int, 4);
 }
 
 #ifdef __CUDACC__

@@ -139,9 +139,11 @@ TEST_CASE("the library works after cudaDeviceReset, and what is older can be des
     const lz::host_array<float> pinned(lz::shape{2}, lz::pinned);
     const lz::device_array<float> shareable(lz::shape{2}, lz::shareable);
     const lz::texture<float> texture(lz::copy(a));
+    lz::synchronize();
     REQUIRE(cudaDeviceReset() == cudaSuccess);
 
     CHECK(point.ready());
+    LAZULI_CHECK_VALUES(a, float, 2, 3);
     LAZULI_CHECK_THROWS(graph.launch(), lz::value_error, "cudaDeviceReset");
     LAZULI_CHECK_THROWS(lz::stream_scope(old), lz::value_error, "cudaDeviceReset");
     CHECK(uses_everything());

@@ -25,10 +25,14 @@ LAZULI_INLINE bool is_moderate(complex<T> z) {
 }
 
 template <class T>
-inline constexpr T not_a_number = cuda::std::numeric_limits<T>::quiet_NaN();
+LAZULI_INLINE T not_a_number() {
+  return cuda::std::numeric_limits<T>::quiet_NaN();
+}
 
 template <class T>
-inline constexpr T quarter_turn = static_cast<T>(1.57079632679489661923);
+LAZULI_INLINE T quarter_turn() {
+  return static_cast<T>(1.57079632679489661923);
+}
 
 template <class T>
 LAZULI_INLINE complex<T> scaled(complex<T> z, T by) {
@@ -122,7 +126,7 @@ LAZULI_FN complex<T> exp(complex<T> z) {
   const T x = z.real();
   const T y = z.imag();
   if (std::isinf(x) && !std::isfinite(y)) {
-    return x > 0 ? complex<T>(x, not_a_number<T>) : complex<T>(0, std::copysign(T(0), y));
+    return x > 0 ? complex<T>(x, not_a_number<T>()) : complex<T>(0, std::copysign(T(0), y));
   }
   const complex<T> direction(std::cos(y), std::sin(y));
   if (x > largest_power<T>) {
@@ -138,10 +142,10 @@ LAZULI_FN complex<T> hyperbolic(complex<T> z) {
   const T x = z.real();
   const T y = z.imag();
   if (!std::isfinite(y) && x == 0) {
-    return Odd ? complex<T>(x, not_a_number<T>) : complex<T>(not_a_number<T>, 0);
+    return Odd ? complex<T>(x, not_a_number<T>()) : complex<T>(not_a_number<T>(), 0);
   }
   if (!std::isfinite(y)) {
-    return {std::isinf(x) ? std::fabs(x) : not_a_number<T>, not_a_number<T>};
+    return {std::isinf(x) ? std::fabs(x) : not_a_number<T>(), not_a_number<T>()};
   }
   const T cosine = std::cos(y);
   const T sine = std::sin(y);
@@ -223,7 +227,7 @@ LAZULI_FN complex<T> pow(complex<T> base, complex<T> exponent) {
     return T(1);
   }
   if (base == complex<T>()) {
-    return exponent.real() > 0 ? complex<T>() : complex<T>(not_a_number<T>, not_a_number<T>);
+    return exponent.real() > 0 ? complex<T>() : complex<T>(not_a_number<T>(), not_a_number<T>());
   }
   const T count = std::fabs(exponent.real());
   if (exponent.imag() != 0 || !(count < 100) || count != std::floor(count)) {
@@ -264,7 +268,7 @@ LAZULI_FN complex<T> asinh(complex<T> z) {
 template <class T>
 LAZULI_FN complex<T> acosh(complex<T> z) {
   if (!is_finite(z)) {
-    return z.real() == 0 && std::isnan(z.imag()) ? complex<T>(z.imag(), quarter_turn<T>)
+    return z.real() == 0 && std::isnan(z.imag()) ? complex<T>(z.imag(), quarter_turn<T>())
                                                  : cuda::std::acosh(z);
   }
   if (!is_moderate(z)) {
@@ -283,7 +287,7 @@ LAZULI_FN complex<T> atanh(complex<T> z) {
   }
   if (!is_moderate(z)) {
     return {std::copysign(complex_math::divide(complex<T>(1), z).real(), z.real()),
-            std::copysign(quarter_turn<T>, z.imag())};
+            std::copysign(quarter_turn<T>(), z.imag())};
   }
   const T x = std::fabs(z.real());
   const T y = z.imag();
@@ -328,7 +332,7 @@ LAZULI_FN complex<T> tanh(complex<T> z) {
     if (std::isinf(z.real())) {
       return {std::copysign(T(1), z.real()), std::copysign(T(0), z.imag())};
     }
-    return {z.real() == 0 ? z.real() : not_a_number<T>, not_a_number<T>};
+    return {z.real() == 0 ? z.real() : not_a_number<T>(), not_a_number<T>()};
   }
   if (std::isnan(z.real())) {
     return {z.real(), z.imag() == 0 ? z.imag() : z.real()};

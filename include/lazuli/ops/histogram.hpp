@@ -174,8 +174,8 @@ template <array_like E, int Rank>
       detail::fail<shape_error>({"histogramdd: points of shape ", points.shape(),
                                  " do not have a column for each of the bins ", bins});
     }
-    if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each column would repeat
-                                                                  // them
+    // Each column would repeat a reduction, a scan or a copy.
+    if constexpr (detail::has_earlier_steps<detail::node_t<E>>) {
       return lazuli::histogramdd(lazuli::eval(points), bins, low, high);
     } else {
       const auto numbers = detail::bins_of_points<Rank>(points, bins, low.data(), high.data());

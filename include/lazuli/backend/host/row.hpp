@@ -147,8 +147,7 @@ public:
 
 private:
   // A vector function reads beyond the last value. Zeros there would make `log` raise an exception
-  // of
-  // the processor's that the data does not.
+  // in the processor that the data does not.
   template <class T, class Values>
   [[nodiscard, gnu::always_inline]] values<T> whole_chunk(const Values& pending) const {
     values<T> results = compute<T>(pending);

@@ -58,8 +58,7 @@ private:
       : started_(std::move(started)), finish_(std::move(finish)) {}
 
   // One message at a time: MPICH gives an error in MPI_Waitall to the handler of MPI_COMM_WORLD.
-  // After a
-  // failure the other messages still hold the memory, so they too are seen to their end.
+  // After a failure the other messages still hold the memory, so they too are seen to their end.
   bool advance(bool waits) {
     while (finish_ && done_.size() < started_.size()) {
       MPI_Request& next = started_[done_.size()];
