@@ -19,7 +19,7 @@ LAZULI_TEST("slices select what Python's do") {
   LAZULI_CHECK_VALUES(a(slice(4, 0, -2)), int, 4, 2);
   LAZULI_CHECK_VALUES(a(slice(100, -100, -5)), int, 5, 0);
   LAZULI_CHECK_VALUES(a(slice(_, _, INT64_MIN)), int, 5);
-  LAZULI_CHECK_VALUES(a(slice(3, SIZE_MAX, INT64_MAX)), int, 3);
+  LAZULI_CHECK_VALUES(a(slice(3, std::size_t{INT64_MAX}, INT64_MAX)), int, 3);
   CHECK(a(slice(4, 2)).size() == 0);
   CHECK(a(slice(-100, _, -1)).size() == 0);
   LAZULI_CHECK_THROWS(a(slice(_, _, 0)), lz::value_error, "step of a slice cannot be 0");

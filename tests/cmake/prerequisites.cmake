@@ -40,14 +40,18 @@ endfunction()
 
 # Leaves the user's Python as it is. If that lacks a package, the tests get one of their own.
 function(lazuli_choose_python)
-  find_package(Python 3.10 QUIET COMPONENTS Interpreter)
+  if(NOT Python_EXECUTABLE) # find_package would bind its target to this one for good
+    find_program(first_python NAMES python3 python NO_CACHE)
+    set(Python_EXECUTABLE ${first_python})
+  endif()
   lazuli_python_is_ready(ready "${Python_EXECUTABLE}")
   if(ready)
+    set(Python_EXECUTABLE ${Python_EXECUTABLE} CACHE FILEPATH "The Python of the tests")
     return()
   endif()
   set(venv ${PROJECT_BINARY_DIR}/_deps/venv)
   lazuli_python_is_ready(ready ${venv}/bin/python)
-  if(NOT ready AND Python_FOUND)
+  if(NOT ready AND Python_EXECUTABLE)
     message(STATUS "Installing tests/requirements.txt in ${venv}")
     execute_process(COMMAND ${Python_EXECUTABLE} -m venv ${venv})
     execute_process(COMMAND ${venv}/bin/python -m pip install --quiet --disable-pip-version-check

@@ -8,7 +8,7 @@ namespace {
 
 constexpr lz::index_t length = (lz::index_t{1} << 40) + 500;
 
-lz::random::key the_key() { return lz::random::key{0x0123456789ABCDEF}.split(3); }
+constexpr std::uint64_t seed = 0x0123456789ABCDEF;
 
 template <class T>
 std::string case_of(const std::string& name) {
@@ -19,15 +19,17 @@ constexpr lz::slice last(-1000, lz::_);
 
 template <class Space, class T>
 void check_floating() {
-  LAZULI_CASE(case_of<T>("uniform"), lz::random::uniform<T>(the_key(), length)(last));
-  LAZULI_CASE(case_of<T>("normal"), lz::random::normal<T>(the_key(), length)(last), 2);
+  LAZULI_CASE(case_of<T>("uniform"),
+              lz::random::uniform<T>(lz::random::key(seed).split(3), length)(last));
+  LAZULI_CASE(case_of<T>("normal"),
+              lz::random::normal<T>(lz::random::key(seed).split(3), length)(last), 2);
 }
 
 template <class Space, class T>
 void check_integers(auto high) {
-  LAZULI_CASE(
-      case_of<T>("integers"),
-      lz::random::integers<T>(the_key(), std::numeric_limits<T>::min(), high, length)(last));
+  LAZULI_CASE(case_of<T>("integers"),
+              lz::random::integers<T>(lz::random::key(seed).split(3), std::numeric_limits<T>::min(),
+                                      high, length)(last));
 }
 
 } // namespace

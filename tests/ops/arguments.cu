@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 using lz::_;
@@ -98,4 +99,14 @@ TEST_CASE("messages give floating numbers in full", "[host]") {
   LAZULI_CHECK_THROWS(histogram(x, 3, 2e-9, 1e-9), lz::value_error, "from 2e-09 to 1e-09");
   LAZULI_CHECK_THROWS(lz::arange(1e-9, HUGE_VAL, 0.25), lz::value_error,
                       "from 1e-09 to inf in steps of 0.25");
+}
+
+LAZULI_TEST("hypot overflows only where its result does") {
+  const auto check = []<class T>(T most) {
+    const lz::array<T, 1, Space> small{0, 1, most};
+    const std::vector<T> lengths = lz::to_vector(hypot(small, -most));
+    CHECK(lengths == std::vector<T>{most, most, std::numeric_limits<T>::infinity()});
+  };
+  check(std::numeric_limits<float>::max());
+  check(std::numeric_limits<double>::max());
 }

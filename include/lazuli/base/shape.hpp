@@ -51,9 +51,10 @@ struct given_integer {
       const index_t negative =
           wrapped_bits == 64 ? static_cast<index_t>(bits) : value - (index_t{1} << 32);
       fail<index_error>(
-          {role, " ", bits, " has the unsigned type uint", wrapped_bits,
+          {role, " ", bits, " is out of range: it has the unsigned type uint", wrapped_bits,
            wrapped_bits == 64 ? " (size_t)" : "", ", in which ", negative,
-           " has wrapped around; convert to a signed type before negating or subtracting"});
+           " has wrapped around; convert to a signed type before negating or subtracting, and ",
+           "write lz::_ for an open end"});
     }
   }
 

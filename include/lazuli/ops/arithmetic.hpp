@@ -80,7 +80,7 @@ struct abs : takes_any {
   template <class T>
   LAZULI_INLINE real_t<T> operator()(T x) const {
     if constexpr (complex_number<T>) {
-      return std::hypot(x.real(), x.imag());
+      return complex_math::hypot(x.real(), x.imag());
     } else if constexpr (std::floating_point<T>) {
       return std::fabs(x);
     } else if constexpr (std::is_signed_v<T>) {

@@ -39,6 +39,21 @@ LAZULI_INLINE complex<T> scaled(complex<T> z, T by) {
   return {z.real() * by, z.imag() * by};
 }
 
+// CUDA's hypot may round the largest finite number up to infinity, however small the other side.
+template <class T>
+LAZULI_INLINE T hypot(T x, T y) {
+  const T length = std::hypot(x, y);
+#ifdef __CUDA_ARCH__
+  constexpr T negligible =
+      sizeof(T) == 4 ? T(0x1p-13) : T(0x1p-27); // its square is under half an ULP
+  const T large = std::fmax(std::fabs(x), std::fabs(y));
+  if (std::isinf(length) && std::fmin(std::fabs(x), std::fabs(y)) < negligible * large) {
+    return large;
+  }
+#endif
+  return length;
+}
+
 // A power of 4 that takes z away from overflow and from the subnormal numbers, or else 1.
 template <class T>
 LAZULI_INLINE T safe_scale(complex<T> z) {
@@ -231,8 +246,10 @@ LAZULI_FN complex<T> pow(complex<T> base, complex<T> exponent) {
   }
   const T count = std::fabs(exponent.real());
   if (exponent.imag() != 0 || !(count < 100) || count != std::floor(count)) {
-    return complex_math::exp(exponent *
-                             complex_math::log(base)); // this product recovers infinities
+    const complex<T> power = exponent * complex_math::log(base); // this product recovers infinities
+    // The sign of a NaN angle depends on the processor, and must not reach a result of 0.
+    const bool vanishes = std::isinf(power.real()) && power.real() < 0 && std::isnan(power.imag());
+    return vanishes ? complex<T>(0, -T(0)) : complex_math::exp(power);
   }
   // NumPy's order of products, which decides the parts that an infinity turns into NaN.
   const bool from_base = exponent.real() > 0 && count < 4;

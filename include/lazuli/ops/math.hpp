@@ -65,9 +65,15 @@ LAZULI_REAL_MATH(exp2)
 LAZULI_REAL_MATH(erf)
 LAZULI_REAL_MATH(erfc)
 LAZULI_REAL_MATH(atan2)
-LAZULI_REAL_MATH(hypot)
 
 namespace detail::fn {
+
+struct hypot : at_high_cost<takes_real_floating> {
+  template <class T>
+  LAZULI_INLINE T operator()(T x, T y) const {
+    return complex_math::hypot(x, y);
+  }
+};
 
 struct rsqrt : at_high_cost<takes_real_floating> {
   template <class T>
