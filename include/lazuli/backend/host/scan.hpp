@@ -37,17 +37,16 @@ private:
   running<host_calls, typename Scanner::op, T> so_far_;
 };
 
-template <class Scanner>
-void scan_together(const Scanner& scan, std::vector<row_scan<Scanner>>& rows, index_t length,
-                   index_t stride) {
-  for (index_t i = Scanner::exclusive ? 0 : 1; i < length; ++i) {
-    for (auto& row : rows) {
-      row.take(scan, i * stride);
-    }
-    if (i % settle_period == 0) {
+template <class Scanner, class Rows>
+void scan_together(const Scanner& scan, Rows& rows, index_t length, index_t stride) {
+  for (index_t i = Scanner::exclusive ? 0 : 1; i < length;) {
+    for (const index_t end = smaller(i + settle_period, length); i < end; ++i) {
       for (auto& row : rows) {
-        row.settle();
+        row.take(scan, i * stride);
       }
+    }
+    for (auto& row : rows) {
+      row.settle();
     }
   }
 }
@@ -64,12 +63,19 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
   auto* data = reinterpret_cast<typename Scanner::value_type*>(array.data);
   const index_t length = nest.length();
   const index_t stride = array.strides[0];
+  const auto row = [&](index_t number) {
+    return row_scan<Scanner>(scan, data + offset_in(nest, array, nest.reduced, nest.rank, number));
+  };
   // Rows that are interleaved advance together, so that cache lines are used whole.
-  const index_t batch = nest.rows_are_tight() ? 1 : 256;
+  constexpr index_t batch = 256;
   run_on_threads(nest.rows(), threads, [&](index_t first, index_t last) {
+    for (; nest.rows_are_tight() && first < last; ++first) {
+      row_scan<Scanner> alone[] = {row(first)}; // which stays in registers
+      detail::scan_together(scan, alone, length, stride);
+    }
     for (std::vector<row_scan<Scanner>> rows; first < last; rows.clear()) {
       while (first < last && std::ssize(rows) < batch) {
-        rows.emplace_back(scan, data + offset_in(nest, array, nest.reduced, nest.rank, first++));
+        rows.push_back(row(first++));
       }
       detail::scan_together(scan, rows, length, stride);
     }

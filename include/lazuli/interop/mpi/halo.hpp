@@ -75,7 +75,7 @@ public:
     }
     const auto pending = std::make_shared<char>();
     self->pending_ = pending;
-    return inside::make<mpi::request>(self->post(comm),
+    return inside::make<mpi::request>(comm, self->post(comm),
                                       [self, pending](const std::vector<MPI_Status>& done) {
                                         self->check_arrivals(done);
                                         self->unpack();

@@ -36,6 +36,7 @@ template <array_like E>
   const detail::parcel_for<E> block(e, true);
   block.fill_from(e);
   return detail::inside::make<request>(
+      comm,
       std::vector{
           detail::start_send(block.data(detail::intent::read), block.size(), to, tag, comm)},
       [block](const std::vector<MPI_Status>& /*done*/) {});
@@ -54,6 +55,7 @@ template <array_or_view V>
   const auto destination = detail::destination_view(v);
   const detail::parcel_for<V> block(destination, true);
   return detail::inside::make<request>(
+      comm,
       std::vector{
           detail::start_receive(block.data(detail::intent::write), block.size(), from, tag, comm)},
       [block, destination, from](const std::vector<MPI_Status>& done) {

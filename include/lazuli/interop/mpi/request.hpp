@@ -3,6 +3,7 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/interop/mpi/calls.hpp>
+#include <lazuli/interop/mpi/error_handler.hpp>
 
 #include <functional>
 #include <utility>
@@ -18,11 +19,13 @@ public:
   request() = default;
 
   request(request&& other) noexcept
-      : started_(std::move(other.started_)), done_(std::move(other.done_)),
-        finish_(std::exchange(other.finish_, nullptr)), status_(other.status_) {}
+      : on_error_(std::move(other.on_error_)), started_(std::move(other.started_)),
+        done_(std::move(other.done_)), finish_(std::exchange(other.finish_, nullptr)),
+        status_(other.status_) {}
 
   /// Waits for what this one stood for.
   request& operator=(request other) noexcept {
+    std::swap(on_error_, other.on_error_);
     started_.swap(other.started_);
     done_.swap(other.done_);
     finish_.swap(other.finish_);
@@ -53,18 +56,19 @@ private:
   using statuses = std::vector<MPI_Status>;
 
   // `finish` holds the memory, and is called once.
-  request(detail::inside /*key*/, std::vector<MPI_Request> started,
+  request(detail::inside /*key*/, MPI_Comm comm, std::vector<MPI_Request> started,
           std::function<void(const statuses&)> finish)
-      : started_(std::move(started)), finish_(std::move(finish)) {}
+      : on_error_(comm), started_(std::move(started)), finish_(std::move(finish)) {}
 
-  // One message at a time: MPICH gives an error in MPI_Waitall to the handler of MPI_COMM_WORLD.
-  // After a failure the other messages still hold the memory, so they too are seen to their end.
+  // One message at a time, since MPI_Waitall may stop at a failure while the other messages still
+  // hold the memory.
   bool advance(bool waits) {
     while (finish_ && done_.size() < started_.size()) {
       MPI_Request& next = started_[done_.size()];
       MPI_Status status{};
       int is_done = 1;
-      const int outcome = waits ? MPI_Wait(&next, &status) : MPI_Test(&next, &is_done, &status);
+      const int outcome = on_error_.in_charge_of(
+          [&] { return waits ? MPI_Wait(&next, &status) : MPI_Test(&next, &is_done, &status); });
       if (is_done == 0 && outcome == MPI_SUCCESS) {
         return false;
       }
@@ -83,6 +87,7 @@ private:
 
   friend detail::inside;
 
+  detail::error_handler on_error_;
   std::vector<MPI_Request> started_;
   statuses done_;
   std::function<void(const statuses&)> finish_;
