@@ -26,7 +26,7 @@ def magnitudes(limits):
 
 
 def expm1(z):
-    """NumPy's formula gives a NaN for the imaginary part of expm1(inf + 0j), and C's exp does not."""
+    """NumPy's formula gives expm1(inf + 0j) a NaN as its imaginary part, and C's exp does not."""
     return np.where(abs(z.real) < 1, np.expm1(z), np.exp(z) - 1)
 
 
