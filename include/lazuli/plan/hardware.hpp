@@ -13,6 +13,7 @@ inline constexpr index_t sector_bytes = 32;
 inline constexpr index_t cache_line = 128;
 
 inline constexpr int warp_bits = 5;
+inline constexpr int warp_size = 1 << warp_bits;
 
 // The usual block, and the largest.
 inline constexpr int block_bits = 8;

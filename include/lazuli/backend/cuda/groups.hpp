@@ -96,8 +96,6 @@ public:
   }
 
 private:
-  static constexpr int warp_size = 1 << warp_bits;
-
   __device__ __forceinline__ static int thread() { return static_cast<int>(threadIdx.x); }
 
   [[nodiscard]] __device__ __forceinline__ int low() const {

@@ -7,6 +7,7 @@
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/divisor.hpp>
 #include <lazuli/expr/running.hpp>
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/statement.hpp>
 
 #include <cstdint>
@@ -14,7 +15,6 @@
 
 namespace lazuli::detail {
 
-inline constexpr int warp_lanes = 1 << warp_bits;
 inline constexpr unsigned whole_warp = ~0U;
 
 // What a tile tells the later ones. It is read and written by one instruction.
@@ -48,13 +48,13 @@ private:
 // of its row.
 __device__ __forceinline__ double look_back(tile_total* own, index_t earlier, double sum) {
   using covers = tile_total::covers;
-  const auto lane = static_cast<int>(threadIdx.x) % warp_lanes;
+  const auto lane = static_cast<int>(threadIdx.x) % warp_size;
   if (lane == 0) {
     own->publish(covers::own_tile, {sum, 0});
   }
   compensated<double> before{-0.0, 0};
   unsigned complete = 0;
-  for (index_t back = lane + 1; complete == 0; back += warp_lanes) {
+  for (index_t back = lane + 1; complete == 0; back += warp_size) {
     compensated<double> seen{-0.0, 0};
     covers what = covers::row_so_far;
     do {
@@ -62,10 +62,10 @@ __device__ __forceinline__ double look_back(tile_total* own, index_t earlier, do
     } while (__any_sync(whole_warp, static_cast<int>(what == covers::nothing_yet)) != 0);
 
     complete = __ballot_sync(whole_warp, static_cast<int>(what == covers::row_so_far));
-    const int nearest = complete == 0 ? warp_lanes : __ffs(static_cast<int>(complete)) - 1;
+    const int nearest = complete == 0 ? warp_size : __ffs(static_cast<int>(complete)) - 1;
     double between = lane < nearest ? seen.sum : -0.0;
 #pragma unroll
-    for (int gap = 1; gap < warp_lanes; gap *= 2) {
+    for (int gap = 1; gap < warp_size; gap *= 2) {
       between += __shfl_xor_sync(whole_warp, between, gap);
     }
     before.add(between);
@@ -111,7 +111,7 @@ __device__ __forceinline__ Real scan_in_warp(Real* numbers, int lane) {
     through += numbers[first + k * Stride];
   }
 #pragma unroll
-  for (int gap = 1; gap < warp_lanes; gap *= 2) {
+  for (int gap = 1; gap < warp_size; gap *= 2) {
     const Real left = __shfl_up_sync(whole_warp, through, static_cast<unsigned>(gap));
     through = lane >= gap ? left + through : through;
   }
@@ -123,7 +123,7 @@ __device__ __forceinline__ Real scan_in_warp(Real* numbers, int lane) {
     so_far += numbers[first + k * Stride];
     numbers[first + k * Stride] = before + so_far;
   }
-  return __shfl_sync(whole_warp, through, warp_lanes - 1);
+  return __shfl_sync(whole_warp, through, warp_size - 1);
 }
 
 // The blocks that share a multiprocessor. More would leave an expression too few registers.
@@ -136,32 +136,32 @@ __global__ void __launch_bounds__(block_threads, sum_scan_blocks)
   using real = real_t<T>;
   constexpr int each = Parameters::each;
   constexpr int parts = Parameters::parts;
-  constexpr int warps = block_threads / warp_lanes;
+  constexpr int warps = block_threads / warp_size;
   struct alignas(T) split {
     real part[parts];
   };
   __shared__ split items[Parameters::tile];
   __shared__ split of_warp[warps];
-  const auto lane = static_cast<int>(threadIdx.x) % warp_lanes;
-  const auto warp = static_cast<int>(threadIdx.x) / warp_lanes;
+  const auto lane = static_cast<int>(threadIdx.x) % warp_size;
+  const auto warp = static_cast<int>(threadIdx.x) / warp_size;
 
   const index_t block = with.first_block + blockIdx.x;
   index_t row = block;
   const index_t tile = with.tiles_in_row.take_from(row);
   const index_t start = tile * Parameters::tile;
   const auto count = static_cast<int>(::min(with.length - start, index_t{Parameters::tile}));
-  const int first = warp * each * warp_lanes;
+  const int first = warp * each * warp_size;
   // The loop over a whole tile is unrolled, so that its loads are in flight together.
   const auto for_each_item = [&](const auto& visit) {
     if (count == Parameters::tile) {
 #pragma unroll
       for (int k = 0; k < each; ++k) {
-        const int i = first + lane + k * warp_lanes;
+        const int i = first + lane + k * warp_size;
         visit(start + i, items[i]);
       }
     } else {
 #pragma unroll 4
-      for (int i = first + lane; i < ::min(first + each * warp_lanes, count); i += warp_lanes) {
+      for (int i = first + lane; i < ::min(first + each * warp_size, count); i += warp_size) {
         visit(start + i, items[i]);
       }
     }
