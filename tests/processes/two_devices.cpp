@@ -1,6 +1,6 @@
 // A machine that the tests have not had, as a mock of CUDA: devices 0 and 1 have pools and are
 // peers, and device 2 has neither. Its memory is the host's.
-#include <lazuli/backend/cuda/memcpy.hpp>
+#include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/runtime/memory.hpp>
 
 #include <catch2/catch_test_macros.hpp>

@@ -1,11 +1,11 @@
 // What the public functions accept, and how they get at the tree inside it.
 #pragma once
 
-#include <lazuli/array/stale.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/base/types.hpp>
+#include <lazuli/eval/stale.hpp>
 #include <lazuli/expr/leaf.hpp>
 #include <lazuli/plan/plan.hpp>
 

@@ -3,10 +3,10 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/right_side.hpp>
-#include <lazuli/array/transfer.hpp>
-#include <lazuli/backend/cuda/opaque.hpp>
+#include <lazuli/backend/cuda/copy/opaque.hpp>
 #include <lazuli/base/indexing.hpp>
 #include <lazuli/base/texel.hpp>
+#include <lazuli/eval/transfer.hpp>
 
 #include <concepts>
 #include <utility>

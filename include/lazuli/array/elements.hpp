@@ -2,10 +2,10 @@
 #pragma once
 
 #include <lazuli/array/array.hpp>
-#include <lazuli/array/deferred.hpp>
-#include <lazuli/array/scanning.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/backend/host/blocks.hpp>
+#include <lazuli/eval/deferred.hpp>
+#include <lazuli/eval/scanning.hpp>
 #include <lazuli/expr/position.hpp>
 
 #include <concepts>

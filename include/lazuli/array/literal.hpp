@@ -1,8 +1,8 @@
 // Nested braces as the values of an array.
 #pragma once
 
-#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/error.hpp>
+#include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/leaf.hpp>
 
 #include <concepts>

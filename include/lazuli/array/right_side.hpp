@@ -1,13 +1,13 @@
 // The things that can stand right of `=`, each turned into a tree and a way to run it.
 #pragma once
 
-#include <lazuli/array/arrivals.hpp>
-#include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/array/scattering.hpp>
-#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/promote.hpp>
+#include <lazuli/eval/arrivals.hpp>
+#include <lazuli/eval/assign.hpp>
+#include <lazuli/eval/scattering.hpp>
+#include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/scalar.hpp>
 
 #include <concepts>

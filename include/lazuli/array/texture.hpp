@@ -4,7 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/cuda_array.hpp>
 #include <lazuli/array/view.hpp>
-#include <lazuli/backend/cuda/opaque.hpp>
+#include <lazuli/backend/cuda/copy/opaque.hpp>
 #include <lazuli/backend/cuda/sampler.hpp>
 #include <lazuli/expr/texture.hpp>
 #include <lazuli/runtime/wrapped.hpp>

@@ -1,14 +1,14 @@
 // What arrays, views and expressions have in common.
 #pragma once
 
-#include <lazuli/array/arrivals.hpp>
-#include <lazuli/array/assign.hpp>
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/habits.hpp>
 #include <lazuli/array/iterator.hpp>
-#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/indexing.hpp>
+#include <lazuli/eval/arrivals.hpp>
+#include <lazuli/eval/assign.hpp>
+#include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/traverse.hpp>
 
 #include <concepts>

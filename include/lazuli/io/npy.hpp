@@ -3,8 +3,8 @@
 
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
+#include <lazuli/eval/transfer.hpp>
 #include <lazuli/io/file.hpp>
 #include <lazuli/io/npy_header.hpp>
 #include <lazuli/io/npy_types.hpp>

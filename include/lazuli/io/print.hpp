@@ -3,9 +3,9 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/elements.hpp>
-#include <lazuli/array/transfer.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/rearrange.hpp>
+#include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/io/words.hpp>
 

@@ -1,8 +1,8 @@
 // What the calls to other libraries have in common: operands that are used where they lie.
 #pragma once
 
-#include <lazuli/array/assign.hpp>
-#include <lazuli/array/deferred.hpp>
+#include <lazuli/eval/assign.hpp>
+#include <lazuli/eval/deferred.hpp>
 #include <lazuli/expr/reshape.hpp>
 #include <lazuli/plan/overlap.hpp>
 

@@ -2,7 +2,7 @@
 // call.
 #pragma once
 
-#include <lazuli/array/deferred.hpp>
+#include <lazuli/eval/deferred.hpp>
 #include <lazuli/linalg/product.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/arithmetic.hpp>

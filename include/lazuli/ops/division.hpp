@@ -2,9 +2,9 @@
 #pragma once
 
 #include <lazuli/base/config.hpp>
+#include <lazuli/expr/functions/complex_math.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/arithmetic.hpp>
-#include <lazuli/ops/complex_math.hpp>
 
 #include <cmath>
 #include <concepts>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lazuli/array/elements.hpp>
-#include <lazuli/backend/cuda/select.hpp>
+#include <lazuli/backend/cuda/cub/select.hpp>
 #include <lazuli/backend/host/select.hpp>
 #include <lazuli/ops/division.hpp>
 #include <lazuli/ops/evaluate.hpp>

@@ -5,8 +5,8 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
-#include <lazuli/array/together.hpp>
 #include <lazuli/base/pack.hpp>
+#include <lazuli/eval/together.hpp>
 #include <lazuli/expr/recall.hpp>
 
 #include <concepts>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lazuli/array/elements.hpp>
-#include <lazuli/backend/cuda/histogram.hpp>
+#include <lazuli/backend/cuda/cub/histogram.hpp>
 #include <lazuli/backend/host/histogram.hpp>
 #include <lazuli/ops/compound.hpp>
 #include <lazuli/ops/evaluate.hpp>

@@ -4,8 +4,8 @@
 
 #include <lazuli/backend/host/vector_math.hpp>
 #include <lazuli/base/config.hpp>
+#include <lazuli/expr/functions/complex_math.hpp>
 #include <lazuli/ops/apply.hpp>
-#include <lazuli/ops/complex_math.hpp>
 
 #include <cmath>
 #include <concepts>

@@ -3,8 +3,8 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/right_side.hpp>
-#include <lazuli/array/scattering.hpp>
-#include <lazuli/backend/cuda/atomic.hpp>
+#include <lazuli/backend/cuda/prebuilt/atomic.hpp>
+#include <lazuli/eval/scattering.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/take.hpp>
 

@@ -11,7 +11,7 @@
 #include <lazuli/base/philox.hpp>
 #include <lazuli/base/promote.hpp>
 #include <lazuli/expr/batches.hpp>
-#include <lazuli/ops/box_muller.hpp>
+#include <lazuli/expr/functions/box_muller.hpp>
 
 #include <concepts>
 #include <cstdint>

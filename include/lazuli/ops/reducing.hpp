@@ -2,9 +2,9 @@
 #pragma once
 
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/array/deferred.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/base/rearrange.hpp>
+#include <lazuli/eval/deferred.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/map.hpp>

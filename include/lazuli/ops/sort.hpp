@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lazuli/array/elements.hpp>
-#include <lazuli/backend/cuda/sort.hpp>
+#include <lazuli/backend/cuda/cub/sort.hpp>
 #include <lazuli/backend/host/sort.hpp>
 #include <lazuli/base/divisor.hpp>
 #include <lazuli/ops/compound.hpp>

@@ -6,8 +6,8 @@
 
 #ifdef __CUDACC__
 
-#include <lazuli/backend/cuda/brick_kernel.hpp>
-#include <lazuli/backend/cuda/kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/brick_kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/kernel.hpp>
 #include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/schedule.hpp>
 #include <lazuli/plan/split.hpp>

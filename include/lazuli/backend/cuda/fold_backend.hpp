@@ -6,10 +6,10 @@
 
 #ifdef __CUDACC__
 
-#include <lazuli/backend/cuda/brick_pass.hpp>
-#include <lazuli/backend/cuda/cub_pass.hpp>
-#include <lazuli/backend/cuda/pass_kernel.hpp>
-#include <lazuli/backend/cuda/row_kernel.hpp>
+#include <lazuli/backend/cuda/cub/cub_pass.hpp>
+#include <lazuli/backend/cuda/prebuilt/brick_pass.hpp>
+#include <lazuli/backend/cuda/prebuilt/pass_kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_kernel.hpp>
 #include <lazuli/plan/fold_schedule.hpp>
 #include <lazuli/plan/partials.hpp>
 

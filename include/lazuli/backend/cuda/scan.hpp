@@ -6,11 +6,11 @@
 
 #ifdef __CUDACC__
 
-#include <lazuli/backend/cuda/column_scan.hpp>
-#include <lazuli/backend/cuda/cub.hpp>
-#include <lazuli/backend/cuda/elements.hpp>
-#include <lazuli/backend/cuda/row_scan.hpp>
-#include <lazuli/backend/cuda/sum_scan.hpp>
+#include <lazuli/backend/cuda/cub/cub.hpp>
+#include <lazuli/backend/cuda/cub/elements.hpp>
+#include <lazuli/backend/cuda/prebuilt/column_scan.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_scan.hpp>
+#include <lazuli/backend/cuda/prebuilt/sum_scan.hpp>
 
 // g++ takes an empty member of CUB's dispatcher for an uninitialised one.
 #pragma GCC diagnostic push

@@ -1,0 +1,48 @@
+// Packs the chosen elements of an expression together, through CUB.
+#pragma once
+
+#ifdef __CUDACC__
+
+#include <lazuli/backend/cuda/cub/cub.hpp>
+#include <lazuli/backend/cuda/cub/elements.hpp>
+
+#include <cub/device/device_select.cuh>
+
+#include <new>
+
+namespace lazuli::detail {
+
+// A Marked has a `value`, and says whether it is `chosen`.
+template <class Marked, class Access>
+struct cub_select {
+  using T = decltype(Marked::value);
+
+  struct is_chosen {
+    __device__ __forceinline__ bool operator()(const Marked& item) const { return item.chosen; }
+  };
+
+  struct write {
+    T* out;
+    index_t room;
+
+    __device__ __forceinline__ void operator()(index_t i, const Marked& item) const {
+      if (i < room) {
+        ::new (out + i) T(item.value);
+      }
+    }
+  };
+
+  // Writes as many as there is room for, and leaves the number of all of them on the device.
+  static void run(const Access& elements, index_t size, T* out, index_t room, index_t* count,
+                  const setting& where) {
+    detail::call_cub("cub::DeviceSelect", where, [&](void* workspace, std::size_t& bytes) {
+      return cub::DeviceSelect::If(
+          workspace, bytes, detail::reading<Marked>(read_flat<Marked, Access>{elements}),
+          detail::writing<Marked>(write{out, room}), count, size, is_chosen{}, current_stream());
+    });
+  }
+};
+
+} // namespace lazuli::detail
+
+#endif

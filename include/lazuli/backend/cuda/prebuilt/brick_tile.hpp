@@ -1,0 +1,83 @@
+// The next few positions of a thread's walk through a brick.
+#pragma once
+
+#include <lazuli/backend/cuda/prebuilt/brick_place.hpp>
+#include <lazuli/backend/cuda/prebuilt/device_tile.hpp>
+
+namespace lazuli::detail {
+
+template <class Place, int Repeats>
+class brick_tile : public device_tile<typename Place::entry, 1, Repeats> {
+public:
+  static constexpr bool reduces = false;
+
+  __device__ __forceinline__ explicit brick_tile(const Place& place)
+      : brick_tile::device_tile(place.table), place_(place) {}
+
+  [[nodiscard]] __device__ __forceinline__ static bool owns(int /*k*/) { return true; }
+  [[nodiscard]] __device__ __forceinline__ static bool has_rows() { return true; }
+
+  template <class T>
+  __device__ __forceinline__ tile_values<T, 1, Repeats> next_elements() {
+    const int source = this->take();
+    tile_values<T, 1, Repeats> values;
+    if constexpr (sizeof(T) == 1 && Repeats % 4 == 0) {
+      if (this->at(source).walk_step == 1) {
+        const auto bytes = place_.template neighbours<T, Repeats>(source);
+#pragma unroll
+        for (int k = 0; k < Repeats; ++k) {
+          values.set(k, bytes[k]);
+        }
+        return values;
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < Repeats; ++k) {
+      values.set(k, *reinterpret_cast<const T*>(place_.staged(source, k)));
+    }
+    return values;
+  }
+
+  struct positions {
+    const Place& place;
+    int source;
+
+    __device__ __forceinline__ index_t operator[](int k) const { return place.position(source, k); }
+  };
+
+  __device__ __forceinline__ positions next_positions() { return {place_, this->take()}; }
+
+  template <class T>
+  __device__ __forceinline__ void store(int target,
+                                        const tile_values<T, 1, Repeats>& results) const {
+    if (place_.stages_results()) {
+#pragma unroll
+      for (int k = 0; k < Repeats; ++k) {
+        ::new (reinterpret_cast<T*>(place_.staged(target, k))) T(results[k]);
+      }
+    } else {
+#pragma unroll
+      for (int k = 0; k < Repeats; ++k) {
+        ::new (reinterpret_cast<T*>(place_.target(target, k))) T(results[k]);
+      }
+    }
+  }
+
+  // The walk of a reduction is along its row.
+  template <class T>
+  __device__ __forceinline__ void store_rows(int target, const packet<T, 1>& result) const {
+    ::new (reinterpret_cast<T*>(place_.target(target, 0))) T(result[0]);
+  }
+
+  template <class State, class Op, class Values>
+  [[nodiscard]] __device__ __forceinline__ static State
+  merge_row(const Op& op, const Values& values, int /*row*/) {
+    return brick_tile::template merge_where<State, Repeats>(op, values, 0,
+                                                            [](int) { return true; });
+  }
+
+private:
+  const Place& place_;
+};
+
+} // namespace lazuli::detail

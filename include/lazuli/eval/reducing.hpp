@@ -1,0 +1,67 @@
+// Lowers a statement with reductions, and hands it to the planner.
+#pragma once
+
+#include <lazuli/backend/cuda/fold_backend.hpp>
+#include <lazuli/backend/host/fold_backend.hpp>
+#include <lazuli/eval/together.hpp>
+#include <lazuli/expr/reduce.hpp>
+#include <lazuli/plan/passes.hpp>
+
+#include <concepts>
+#include <utility>
+
+namespace lazuli::detail {
+
+template <class T, class Reducer, class Source, int Reduced, int Rank>
+inline constexpr bool is_reduction<reduce_node<T, Reducer, Source, Reduced, Rank>> = true;
+
+// Adds the reductions of a tree to a list. `entry` follows the tree through the table.
+template <class Node>
+void list_reductions(const Node& root, operand* entry, const reduction* parent, reduction*& next) {
+  detail::for_each_terminal(root, [&]<class Terminal>(const Terminal& node) {
+    using evaluator = typename Terminal::evaluator;
+    if constexpr (is_reduction<Terminal>) {
+      reduction& added = *next++;
+      added.nest = make_nest(node.source.shape(), {entry, entry + evaluator::facts.operands});
+      added.reduced_axes = 0;
+      for (int axis = 0; axis < added.nest.rank; ++axis) {
+        added.reduced_axes |=
+            has_axis(node.reduced_axes, added.nest.rank - 1 - axis) ? 1U << axis : 0U;
+      }
+      added.inside = evaluator::facts.reductions - 1;
+      added.height = evaluator::facts.depth - 1;
+      added.type = &type_tag<evaluator>;
+      added.same_functions = same_functions<evaluator>;
+      added.parent = parent;
+      detail::list_reductions(node.source, entry + evaluator::own_operands, &added, next);
+    }
+    entry += evaluator::facts.operands;
+  });
+}
+
+template <class Space, class... Assignments>
+void assign_with_reductions(plan* report, const Assignments&... each) {
+  const lowered<Space, Assignments...> statement(report, each...);
+  using root = typename decltype(statement)::evaluator_type;
+
+  reduction all[root::facts.reductions];
+  reduction* next = all;
+  const output* owner = statement.work.outputs.first;
+  (detail::list_reductions(each.source, owner++->nest.sources().first, nullptr, next), ...);
+  [&]<int... N>(std::integer_sequence<int, N...>) {
+    ((all[N].evaluator = &detail::reduction_at<N>(statement.evaluator).node), ...);
+  }(each_reduction<root>{});
+
+  operand spare[1 + root::facts.operands];
+  reducing work{
+      statement.work, {all, next}, spare, fold_backend<Space>::template run_pass<root>, nullptr};
+  // Otherwise no reduction is followed by anything, and a pass does all that rows could.
+  if constexpr (root::facts.depth > 1 ||
+                ((!Assignments::evaluator::bare && Assignments::evaluator::facts.reductions > 0) ||
+                 ...)) {
+    work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
+  }
+  detail::run_in(work.where, "lazuli: reduction", [&] { run_reductions(work); });
+}
+
+} // namespace lazuli::detail
