@@ -10,7 +10,7 @@ write_basic_package_version_file(lazuli-config-version.cmake COMPATIBILITY AnyNe
                                  ARCH_INDEPENDENT)
 
 install(DIRECTORY include/lazuli TYPE INCLUDE)
-install(FILES cmake/dlpack.cmake cmake/targets.cmake ${PROJECT_BINARY_DIR}/lazuli-config.cmake
+install(FILES cmake/compiled.cpp cmake/dlpack.cmake cmake/targets.cmake ${PROJECT_BINARY_DIR}/lazuli-config.cmake
               ${PROJECT_BINARY_DIR}/lazuli-config-version.cmake
         DESTINATION ${package_dir})
 install(FILES README.md TYPE DOC)

@@ -14,7 +14,8 @@ list(APPEND lazuli_cuda_includes ${lazuli_cuda_includes}/cccl)
 
 if(NOT TARGET lazuli::lazuli)
   set(lazuli_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)
-  lazuli_add_target(lazuli CUDA::cudart_static)
+  lazuli_add_target(lazuli CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_compile_definitions(lazuli::lazuli INTERFACE LAZULI_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   target_include_directories(lazuli::lazuli INTERFACE ${lazuli_include_dir})
   target_include_directories(lazuli::lazuli SYSTEM INTERFACE ${lazuli_cuda_includes})
   target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:--extended-lambda>)
@@ -28,6 +29,13 @@ if(NOT TARGET lazuli::lazuli)
     target_link_libraries(lazuli::lazuli INTERFACE OpenMP::OpenMP_CXX)
     target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:-Xcompiler=${OpenMP_CXX_FLAGS}>)
   endif()
+
+  # It is built only if something links to it.
+  add_library(lazuli_compiled STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/compiled.cpp)
+  target_link_libraries(lazuli_compiled PRIVATE lazuli::lazuli)
+  target_compile_definitions(lazuli_compiled PUBLIC LAZULI_COMPILED)
+  set_target_properties(lazuli_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  lazuli_add_target(compiled lazuli_compiled lazuli::lazuli)
 
   # These two work on the device whether or not their library for the host is found.
   lazuli_add_target(linalg lazuli::lazuli CUDA::cublas)

@@ -6,5 +6,7 @@ target_compile_options(lazuli_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${through_nvcc}>")
 
+target_link_libraries(lazuli_compiled PRIVATE lazuli_warnings)
+
 # To users the headers are system headers, but here their warnings count.
 set_target_properties(lazuli::lazuli PROPERTIES SYSTEM OFF)

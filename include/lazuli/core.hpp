@@ -32,6 +32,7 @@
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/event.hpp>
 #include <lazuli/runtime/graph.hpp>
+#include <lazuli/runtime/kernels.hpp>
 #include <lazuli/runtime/memory.hpp>
 #include <lazuli/runtime/stream.hpp>
 #include <lazuli/runtime/synchronize.hpp>

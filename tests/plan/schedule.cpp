@@ -90,7 +90,7 @@ TEST_CASE("division by multiplication is exact below 2^31") {
     const auto n =
         static_cast<std::uint32_t>(roll.one_in(4) ? INT32_MAX : roll.between(0, INT32_MAX));
     std::uint32_t quotient = n;
-    REQUIRE(detail::divisor(by).take_from(quotient) == n % by);
+    REQUIRE(detail::make_divisor(by).take_from(quotient) == n % by);
     REQUIRE(quotient == n / by);
   }
 }

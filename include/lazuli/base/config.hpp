@@ -29,6 +29,13 @@
 #endif
 #define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
 
+// Goes on what lazuli::compiled builds once, and is otherwise defined in a header.
+#ifdef LAZULI_COMPILED
+#define LAZULI_COMPILED_FN [[gnu::visibility("hidden")]]
+#else
+#define LAZULI_COMPILED_FN [[gnu::visibility("hidden")]] inline
+#endif
+
 // Goes on the state that orders work, which a program and its shared libraries must have in common
 // even if they hide their symbols. Users' version scripts look for the first tag. The second
 // changes whenever the layout of that state does, so that unrelated libraries in one process may

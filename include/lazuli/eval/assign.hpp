@@ -15,6 +15,10 @@
 
 namespace lazuli::detail {
 
+template <class Node>
+inline constexpr bool is_deferred =
+    Node::evaluator::facts.reductions + Node::evaluator::facts.staged > 0;
+
 // Gives one message for the first thing that is wrong.
 template <class T, int Rank, class Space, class Node>
 constexpr bool check_statement() {
@@ -22,9 +26,11 @@ constexpr bool check_statement() {
                 !std::same_as<typename Node::space, any_space>) {
     static_assert(never<Node>, "lazuli: the two sides of this assignment are in different spaces; "
                                "write `destination = lz::copy(source)`");
-  } else if constexpr (std::same_as<Space, device> && !compiles_kernels) {
-    static_assert(never<Node>, "lazuli: a device expression needs a kernel; compile this file "
-                               "with nvcc, or use lz::copy");
+  } else if constexpr (std::same_as<Space, device> && !compiles_kernels &&
+                       (is_deferred<Node> || Node::evaluator::facts.unportable > 0)) {
+    static_assert(never<Node>, "lazuli: on the device, a function of your own, a reduction or an "
+                               "algorithm needs a prebuilt kernel; compile this file "
+                               "with nvcc");
   } else if constexpr (Node::rank > Rank) {
     static_assert(never<Node>, "lazuli: the right side has a higher rank than the destination");
   } else {
@@ -57,20 +63,18 @@ struct deferred;
 template <class Space>
 class arrivals;
 
-template <class Node>
-inline constexpr bool is_deferred =
-    Node::evaluator::facts.reductions + Node::evaluator::facts.staged > 0;
-
 template <class T>
 inline constexpr leaf_evaluator<T> plain_copy{};
 
 template <class T, int Rank, class Space>
-inline constexpr routine copy_routine{backend<Space>::template run<T, Rank, 2, leaf_evaluator<T>>,
-                                      &plain_copy<T>};
+LAZULI_PER_COMPILER constexpr routine copy_routine() {
+  return {backend<Space>::template run<T, Rank, 2, leaf_evaluator<T>>, &plain_copy<T>};
+}
 
 // The source broadcasts to the destination's shape.
 template <class T, int Rank, class Space, class Node>
-void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report = nullptr) {
+LAZULI_PER_COMPILER void assign(const leaf<T, Rank, Space>& target, const Node& source,
+                                plan* report = nullptr) {
   if constexpr (!check_statement<T, Rank, Space, Node>()) {
   } else if constexpr (has_reshapes<Node>) {
     if constexpr (is_reshape<Node> && Node::rank == Rank) {
@@ -104,7 +108,7 @@ void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report
     auto evaluator = source.lower(next);
     statement work{make_nest(target.shape(), {table, next}),
                    {backend<Space>::template run<T, Rank, count, decltype(evaluator)>, &evaluator},
-                   copy_routine<T, Rank, Space>,
+                   copy_routine<T, Rank, Space>(),
                    {allocate<Space>, device_id, report}};
     submit(work);
   }

@@ -61,6 +61,9 @@ void assign_with_reductions(plan* report, const Assignments&... each) {
                  ...)) {
     work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
   }
+  if constexpr (std::same_as<Space, device> && root::facts.unportable == 0) {
+    work.run_unrolled = fold_backend<Space>::template run_unrolled<root>;
+  }
   detail::run_in(work.where, "lazuli: reduction", [&] { run_reductions(work); });
 }
 

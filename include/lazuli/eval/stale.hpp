@@ -13,9 +13,7 @@
 
 namespace lazuli::detail {
 
-LAZULI_OUT_OF_LINE std::uint64_t time_if_logged() {
-  return logged().stale ? write_clock.load() : 0;
-}
+inline std::uint64_t time_if_logged() { return logged().stale ? write_clock.load() : 0; }
 
 // For the tree of an array or a view.
 template <class Node>

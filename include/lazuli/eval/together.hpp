@@ -42,7 +42,7 @@ int check_assignments(const Assignments&... each) {
 }
 
 template <class Space, class... Assignments>
-class lowered {
+class LAZULI_PER_COMPILER lowered {
 public:
   using evaluator_type = outputs_evaluator<typename Assignments::evaluator...>;
 
@@ -80,7 +80,7 @@ private:
     one.target.lower(next_);
     first->use = role::written;
     *next_output_++ = {make_nest(one.target.shape(), {first, first + result::facts.operands}),
-                       copy_routine<typename target::value_type, target::rank, Space>,
+                       copy_routine<typename target::value_type, target::rank, Space>(),
                        result::bare,
                        result::facts.reductions > 0,
                        output::state::pending,
@@ -101,7 +101,7 @@ public:
 };
 
 template <class Space, class... Assignments>
-void assign_together(plan* report, const Assignments&... each) {
+LAZULI_PER_COMPILER void assign_together(plan* report, const Assignments&... each) {
   if constexpr (!(check_statement<typename Assignments::target_type::value_type,
                                   Assignments::target_type::rank, Space,
                                   typename Assignments::node_type>() &&

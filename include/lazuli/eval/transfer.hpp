@@ -37,13 +37,15 @@ void copy_dense(const To& target, const From& source) {
   copy_block(block(target), block(source), target.bytes());
 }
 
-template <class T, int Rank>
-LAZULI_PER_COMPILER constexpr routine copy_kernel() {
-  if constexpr (compiles_kernels) {
-    return copy_routine<held_t<T>, Rank, device>;
-  } else {
-    return {};
-  }
+// A file that is compiled without nvcc has one if NVRTC is there, which a copy of one block has no
+// reason to find out.
+template <class To, class From>
+LAZULI_PER_COMPILER routine copy_kernel(const To& target, const From& source) {
+  const bool one_block = is_contiguous(target.layout) && is_contiguous(source.layout) &&
+                         target.size() == source.size();
+  return compiles_kernels || (!one_block && can_generate(false))
+             ? copy_routine<held_t<typename To::value_type>, To::rank, device>()
+             : routine{};
 }
 
 // One side at least is on a device.
@@ -52,7 +54,7 @@ LAZULI_PER_COMPILER void copy_elements(const To& target, const From& source,
                                        const copy_mode& mode) {
   operand ends[] = {detail::operand_of(target), detail::operand_of(source)};
   copier::run({make_nest(target.shape(), {ends, ends + 2}), detail::end_of(target),
-               detail::end_of(source), copy_kernel<typename To::value_type, To::rank>(), mode});
+               detail::end_of(source), detail::copy_kernel(target, source), mode});
 }
 
 template <class T, int Rank, class Space, class Node>
@@ -134,9 +136,6 @@ LAZULI_PER_COMPILER void transfer(const leaf<T, Rank, Space>& target, const Node
                 "lazuli: the right side has a higher rank than the destination");
   if constexpr (is_copy<Node>) {
     detail::transfer(target, source.source, mode);
-  } else if constexpr (is_reshape<Node> && std::same_as<typename Node::space, device> &&
-                       !compiles_kernels) {
-    detail::transfer(target, detail::as_leaf(source), mode);
   } else if constexpr (is_reshape<Node>) { // it may be an array, which needs no kernel
     detail::with_resolved([&](const auto& tree) { detail::transfer(target, tree, mode); }, source);
   } else if constexpr (Node::rank <= Rank && check_assignable<T, typename Node::value_type>()) {

@@ -4,28 +4,13 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/layout.hpp>
 #include <lazuli/base/space.hpp>
+#include <lazuli/expr/functions/random.hpp>
 #include <lazuli/expr/operand.hpp>
 
 #include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
-
-template <class T, int Count>
-struct value_batch {
-  static constexpr int count = Count;
-
-  T values[Count];
-
-  // Without indexing by a variable, which would move the values out of registers.
-  [[nodiscard]] LAZULI_INLINE T at(std::uint64_t position) const {
-    static_assert(Count == 2 || Count == 4);
-    const auto either = [](bool second, T a, T b) { return second ? b : a; };
-    const bool odd = (position & 1U) != 0;
-    return either((position & (Count - 2)) != 0, either(odd, values[0], values[1]),
-                  either(odd, values[Count - 2], values[Count - 1]));
-  }
-};
 
 // Generator maps a number n to the `value_batch` for the positions from n * count on.
 template <class T, class Generator>

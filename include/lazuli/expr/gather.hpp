@@ -5,6 +5,7 @@
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/divisor.hpp>
 #include <lazuli/base/space.hpp>
+#include <lazuli/expr/functions/indices.hpp>
 #include <lazuli/expr/map.hpp>
 #include <lazuli/expr/window.hpp>
 #include <lazuli/runtime/faults.hpp>
@@ -29,8 +30,7 @@ struct fault_evaluator {
     LAZULI_EITHER_SPACE
     LAZULI_INLINE void report(const index_fault& fault) const {
 #ifdef __CUDA_ARCH__
-      asm volatile("st.global.v2.u64 [%0], {%1, %2};" ::"l"(mark.template place<void>(0, 0)),
-                   "l"(fault.index), "l"(fault.extent));
+      fault_reporter{mark.template place<void>(0, 0)}.report(fault);
 #else
       refuse_index(fault);
 #endif
@@ -68,23 +68,6 @@ struct fault_node {
   }
 };
 
-// An index counted from the front, or -1 if it is out of range.
-struct in_range {
-  index_t extent;
-
-  template <class Index, class Reporter>
-  LAZULI_INLINE index_t operator()(Index given, const Reporter& faults) const {
-    constexpr bool is_signed = std::is_signed_v<Index>;
-    const auto index = static_cast<index_t>(given); // NOLINT(bugprone-signed-char-misuse)
-    const index_t place = is_signed && index < 0 ? index + extent : index;
-    const bool inside = static_cast<std::uint64_t>(place) < static_cast<std::uint64_t>(extent);
-    if (!inside) {
-      faults.report({index, is_signed ? extent : -extent});
-    }
-    return inside ? place : -1;
-  }
-};
-
 template <class Index>
 auto checked_indices(Index indices, index_t extent) {
   return detail::make_map<index_t>(in_range{extent}, std::move(indices), fault_node<>{});
@@ -103,7 +86,7 @@ class unravel {
 public:
   explicit unravel(const shape<Rank>& extents) {
     for (int axis = 1; axis < Rank; ++axis) {
-      inner_[axis - 1] = wide_divisor(extents[axis]);
+      inner_[axis - 1] = make_wide_divisor(extents[axis]);
     }
   }
 
@@ -123,6 +106,8 @@ private:
 // The first element stands in for one that is out of range, so that loads need no predicates.
 template <class Moves>
 struct fetch {
+  static constexpr bool portable = true; // lowering turns it into index arithmetic
+
   Moves moves;
 
   template <class Reader, class... Index>

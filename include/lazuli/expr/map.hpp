@@ -33,13 +33,6 @@ struct user_function {
   std::uint64_t origin;
 };
 
-template <class F>
-inline constexpr int cost_of = 1;
-
-template <class F>
-  requires(F::cost > 0)
-inline constexpr int cost_of<F> = F::cost;
-
 // Whether two arguments may be the same random numbers, as in `u * u`. A kernel that draws is bound
 // by its instructions, and a branch of its own spares that case a copy of every value.
 template <class Tile, class... Arguments>
@@ -72,7 +65,9 @@ struct map_values<Tile, F, indexed_pack<std::index_sequence<I...>, Values...>> {
 template <class T, class F, std::size_t... I, class... Evaluators>
 struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...>> {
   using value_type = T;
-  static constexpr tree_facts facts = (tree_facts{{}, 0, cost_of<F>} + ... + Evaluators::facts);
+  static constexpr tree_facts facts =
+      (tree_facts{.cost = cost_of<F>, .unportable = is_portable<F> ? 0 : 1} + ... +
+       Evaluators::facts);
 
   F function;
   pack<Evaluators...> children;

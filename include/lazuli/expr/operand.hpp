@@ -4,6 +4,7 @@
 #pragma once
 
 #include <lazuli/base/layout.hpp>
+#include <lazuli/expr/functions/takes.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -45,6 +46,7 @@ struct tree_facts {
   int reshapes = 0;
   int draws = 0; // operands that are the positions of random numbers
   int windows = 0;
+  int unportable = 0; // nodes that only nvcc can compile for the device, such as a user's function
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -56,12 +58,10 @@ struct tree_facts {
             a.copies + b.copies,
             a.reshapes + b.reshapes,
             a.draws + b.draws,
-            a.windows + b.windows};
+            a.windows + b.windows,
+            a.unportable + b.unportable};
   }
 };
-
-// From this cost on, a repeated subtree is computed once. A function such as `sin` has it alone.
-inline constexpr int costly = 8;
 
 // Whether a tile keeps the values of this evaluator for its next occurrence. See sharing.hpp.
 template <class Tile, class Evaluator>

@@ -11,7 +11,7 @@ namespace lazuli::detail {
 template <class Earlier>
 struct recall_evaluator {
   // Its cost is the tree's, so that a statement with one is searched for repeats.
-  static constexpr tree_facts facts{.cost = Earlier::facts.cost};
+  static constexpr tree_facts facts{.cost = Earlier::facts.cost, .unportable = 1};
 
   template <class Values>
   struct reference {

@@ -41,11 +41,18 @@ struct reduce_evaluator {
   static constexpr int own_operands = 2;
   static constexpr role inlined_as = role::shared;
   static constexpr tree_facts facts{
-      {sizeof(T), sizeof(T)},     own_operands + Child::facts.operands,
-      costly + Child::facts.cost, 1 + Child::facts.reductions,
-      1 + Child::facts.depth,     Child::facts.staged,
-      Child::facts.copies,        Child::facts.reshapes,
-      Child::facts.draws,         Child::facts.windows};
+      {sizeof(T), sizeof(T)},
+      own_operands + Child::facts.operands,
+      costly + Child::facts.cost,
+      1 + Child::facts.reductions,
+      1 + Child::facts.depth,
+      Child::facts.staged,
+      Child::facts.copies,
+      Child::facts.reshapes,
+      Child::facts.draws,
+      Child::facts.windows,
+      Child::facts.unportable +
+          (is_portable<op> && is_portable<decltype(Reducer::finish)> ? 0 : 1)};
 
   Reducer function;
   pack<Child> children;

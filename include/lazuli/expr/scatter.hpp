@@ -45,7 +45,8 @@ struct replace {
 template <class T, class Store, class Places, class Values>
 struct scatter_evaluator {
   static constexpr tree_facts facts =
-      tree_facts{{sizeof(T), sizeof(T)}, 0, 1} + Places::facts + Values::facts;
+      tree_facts{.sizes = {sizeof(T), sizeof(T)}, .cost = 1, .unportable = 1} + Places::facts +
+      Values::facts;
 
   pack<Places, Values> children;
 

@@ -12,7 +12,7 @@ namespace lazuli::detail {
 
 template <class Sampler>
 struct texture_evaluator {
-  static constexpr tree_facts facts{{}, 2, 1};
+  static constexpr tree_facts facts{.operands = 2, .cost = 1, .unportable = 1};
 
   Sampler sampler;
 

@@ -24,7 +24,8 @@ struct window_evaluator {
                                     .staged = Source::facts.staged + Source::facts.reductions,
                                     .copies = Source::facts.copies,
                                     .reshapes = Source::facts.reshapes,
-                                    .windows = 1};
+                                    .windows = 1,
+                                    .unportable = Source::facts.unportable};
 
   Source source;
   per_axis<Free> extents;

@@ -7,6 +7,7 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/promote.hpp>
+#include <lazuli/expr/functions/takes.hpp>
 #include <lazuli/expr/map.hpp>
 #include <lazuli/expr/scalar.hpp>
 
@@ -15,23 +16,6 @@
 #include <utility>
 
 namespace lazuli::detail {
-
-// The base of a functor. Operands of a kind below Lowest are converted up to it; those above
-// Highest are refused.
-template <kind Lowest, kind Highest, int Cost = 1>
-struct takes {
-  static constexpr int cost = Cost;
-  static constexpr kind lowest = Lowest;
-  static constexpr kind highest = Highest;
-};
-
-using takes_any = takes<kind::boolean, kind::complex>;
-using takes_real = takes<kind::boolean, kind::floating>;
-using takes_floating = takes<kind::floating, kind::complex>;
-using takes_real_floating = takes<kind::floating, kind::floating>;
-
-template <class Takes>
-using at_high_cost = takes<Takes::lowest, Takes::highest, costly>;
 
 template <class E>
 struct promotes_as : std::type_identity<weak<std::remove_cvref_t<E>>> {};
@@ -70,17 +54,6 @@ template <class T, class F, class... Nodes>
 auto map_expression(F function, Nodes... nodes) {
   return detail::as_expression(detail::make_map<T>(std::move(function), std::move(nodes)...));
 }
-
-// F, with every argument converted to T first.
-template <class F, class T>
-struct converting {
-  static constexpr int cost = cost_of<F>;
-
-  template <class... Arguments>
-  LAZULI_INLINE auto operator()(const Arguments&... arguments) const {
-    return F{}(detail::convert<T>(arguments)...);
-  }
-};
 
 // Applies F as an operation on T.
 template <class F, class T, class... Nodes>

@@ -1,6 +1,7 @@
 // Whether two operands agree.
 #pragma once
 
+#include <lazuli/expr/functions/close.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/evaluate.hpp>
@@ -13,27 +14,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-template <class T>
-struct isclose {
-  real_t<T> relative;
-  real_t<T> absolute;
-  bool equal_nan;
-
-  template <class A, class B>
-  LAZULI_INLINE bool operator()(const A& first, const B& second) const {
-    const T a = convert<T>(first);
-    const T b = convert<T>(second);
-    const bool finite = b * real_t<T>{0} == T{};
-    // NOLINTNEXTLINE(misc-redundant-expression): only a NaN differs from itself
-    const bool nans = a != a && b != b;
-    return (finite && abs{}(a - b) <= absolute + relative * abs{}(b)) || a == b ||
-           (equal_nan && nans);
-  }
-};
-
-} // namespace fn
 
 // What reads no array is evaluated on the host.
 template <class E>
@@ -58,7 +38,8 @@ array_like auto isclose(A&& a, B&& b, double rtol = 1e-5, double atol = 1e-8,
           {"isclose: the tolerances ", rtol, " and ", atol, " must be at least 0"});
     }
     return detail::map_expression<bool>(
-        detail::fn::isclose<T>{static_cast<real>(rtol), static_cast<real>(atol), equal_nan},
+        detail::fn::isclose<T>{static_cast<real>(rtol), static_cast<real>(atol),
+                               static_cast<real>(equal_nan)},
         detail::operand_node<T>(std::forward<A>(a)), detail::operand_node<T>(std::forward<B>(b)));
   }
 }

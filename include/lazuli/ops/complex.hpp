@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/base/config.hpp>
+#include <lazuli/expr/functions/complex.hpp>
 #include <lazuli/ops/apply.hpp>
 
 #include <type_traits>
@@ -11,32 +12,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-struct conj : takes_any {
-  template <class T>
-  LAZULI_INLINE T operator()(T x) const {
-    if constexpr (complex_number<T>) {
-      return {x.real(), -x.imag()};
-    } else {
-      return x;
-    }
-  }
-};
-
-template <int Part>
-struct part : takes_any {
-  template <class T>
-  LAZULI_INLINE real_t<T> operator()(T x) const {
-    if constexpr (complex_number<T>) {
-      return Part == 0 ? x.real() : x.imag();
-    } else {
-      return Part == 0 ? x : T{};
-    }
-  }
-};
-
-} // namespace fn
 
 template <int Part, class T, int Rank, class Space>
 leaf<real_t<T>, Rank, Space> parts_in(const leaf<T, Rank, Space>& whole) {

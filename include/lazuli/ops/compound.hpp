@@ -13,7 +13,7 @@
 #define LAZULI_COMPOUND(op)                                                                        \
   template <array_or_view D, class E>                                                              \
     requires operands<D, E>                                                                        \
-  D operator op## = (D && destination, E && source) {                                              \
+  LAZULI_PER_COMPILER D operator op## = (D && destination, E && source) {                          \
     detail::update(destination, destination op std::forward<E>(source));                           \
     return std::forward<D>(destination);                                                           \
   }                                                                                                \
@@ -28,7 +28,7 @@ namespace lazuli {
 namespace detail {
 
 template <class D, class E>
-void update(D& destination, const E& result) {
+LAZULI_PER_COMPILER void update(D& destination, const E& result) {
   if constexpr (check_writable<element_t<D>>()) {
     const auto& target = detail::node_of(destination);
     if (!detail::underlying(target).storage) {

@@ -2,6 +2,7 @@
 // elements wins, and an empty axis throws `value_error`.
 #pragma once
 
+#include <lazuli/expr/functions/reduction.hpp>
 #include <lazuli/expr/position.hpp>
 #include <lazuli/ops/reducing.hpp>
 #include <lazuli/ops/select.hpp>
@@ -14,40 +15,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-template <class T>
-struct placed {
-  T value;
-  index_t place;
-};
-
-template <class T>
-struct with_place {
-  LAZULI_INLINE placed<T> operator()(T value, index_t place) const { return {value, place}; }
-};
-
-template <bool Greatest>
-struct first_extreme {
-  template <class T>
-  LAZULI_INLINE placed<T> operator()(const placed<T>& a, const placed<T>& b) const {
-    const bool a_holds =
-        fn::is_nan(a.value) || (Greatest ? a.value >= b.value : a.value <= b.value);
-    const bool b_holds =
-        fn::is_nan(b.value) || (Greatest ? b.value >= a.value : b.value <= a.value);
-    const bool first = a_holds && (!b_holds || a.place < b.place);
-    return {first ? a.value : b.value, first ? a.place : b.place};
-  }
-};
-
-struct place_of {
-  template <class T>
-  LAZULI_INLINE index_t operator()(const placed<T>& winner) const {
-    return winner.place;
-  }
-};
-
-} // namespace fn
 
 // The value that every other is at least as extreme as.
 template <bool Greatest, class T>

@@ -78,9 +78,10 @@ inline constexpr bool recalls<map_node<T, F, recall_node<Earlier>>> = true;
 // Outputs that recall another must share its launch, and so its shape. If the destinations do not,
 // the values go through temporaries.
 template <class Space, class... Targets, class... Nodes, std::size_t... I>
-void assign_parts(plan* report, int device_id,
-                  const indexed_pack<std::index_sequence<I...>, Targets...>& targets,
-                  const Nodes&... nodes) {
+LAZULI_PER_COMPILER void
+assign_parts(plan* report, int device_id,
+             const indexed_pack<std::index_sequence<I...>, Targets...>& targets,
+             const Nodes&... nodes) {
   if constexpr ((recalls<Nodes> || ...) &&
                 (check_statement<typename Targets::value_type, Targets::rank, Space, Nodes>() &&
                  ...)) {
@@ -122,7 +123,7 @@ public:
 
   /// Assigns each right side to its destination, as if all of them were read first.
   template <class... E>
-  void operator=(const fused<E...>& sources) const {
+  LAZULI_PER_COMPILER void operator=(const fused<E...>& sources) const {
     assign(sources, nullptr, std::index_sequence_for<Destinations...>{});
   }
 
@@ -139,7 +140,8 @@ private:
   }
 
   template <class... E, std::size_t... I>
-  void assign(const fused<E...>& sources, plan* report, std::index_sequence<I...> each) const {
+  LAZULI_PER_COMPILER void assign(const fused<E...>& sources, plan* report,
+                                  std::index_sequence<I...> each) const {
     static_assert(sizeof...(E) == sizeof...(Destinations),
                   "lazuli: tie needs as many destinations as there are right sides");
     if constexpr (sizeof...(E) == sizeof...(Destinations) &&
@@ -151,7 +153,8 @@ private:
   }
 
   template <std::size_t... I, class... Nodes>
-  void assign_trees(plan* report, std::index_sequence<I...> /*each*/, const Nodes&... nodes) const {
+  LAZULI_PER_COMPILER void assign_trees(plan* report, std::index_sequence<I...> /*each*/,
+                                        const Nodes&... nodes) const {
     // Arrays that get new storage are out of the planner's sight.
     const void* const objects[] = {&destination<I>()...};
     for (std::size_t later = 0; later < sizeof...(I); ++later) {

@@ -3,6 +3,7 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
+#include <lazuli/expr/functions/logic.hpp>
 #include <lazuli/ops/apply.hpp>
 
 #include <concepts>
@@ -11,49 +12,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-// A comparison is true for some of the outcomes; with a NaN, only `Unordered` can make it so.
-template <bool Less, bool Equal, bool Greater, bool Unordered = false>
-struct compare : takes<kind::boolean, Less == Greater ? kind::complex : kind::floating> {
-  template <class A, class B>
-  LAZULI_INLINE bool operator()(A a, B b) const {
-    if constexpr (std::integral<A>) {
-      return exactly_less(a, b) ? Less : (exactly_less(b, a) ? Greater : Equal);
-    } else if constexpr (Less == Greater) {
-      return a == b ? Equal : Unordered;
-    } else if constexpr (Less) {
-      return Equal ? a <= b : a < b;
-    } else {
-      return Equal ? a >= b : a > b;
-    }
-  }
-};
-
-using equal = compare<false, true, false>;
-using not_equal = compare<true, false, true, true>;
-using less = compare<true, false, false>;
-using less_equal = compare<true, true, false>;
-using greater = compare<false, false, true>;
-using greater_equal = compare<false, true, true>;
-
-struct logical_and {
-  LAZULI_INLINE bool operator()(bool a, bool b) const { return a && b; }
-};
-
-struct logical_or {
-  LAZULI_INLINE bool operator()(bool a, bool b) const { return a || b; }
-};
-
-struct logical_xor {
-  LAZULI_INLINE bool operator()(bool a, bool b) const { return a != b; }
-};
-
-struct logical_not {
-  LAZULI_INLINE bool operator()(bool x) const { return !x; }
-};
-
-} // namespace fn
 
 // An integer scalar keeps its own type, so that it compares correctly even if it does not fit.
 // A floating scalar is rounded to the array's type, so that `array_of_tenths == 0.1` holds.

@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
+#include <lazuli/expr/functions/select.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/fuse.hpp>
 
@@ -13,17 +14,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-template <class T>
-struct astype {
-  template <class From>
-  LAZULI_INLINE T operator()(const From& x) const {
-    return detail::convert<T>(x);
-  }
-};
-
-} // namespace fn
 
 // nvcc does not tell the host what such a lambda returns.
 template <class F>

@@ -4,109 +4,33 @@
 
 #include <lazuli/backend/host/vector_math.hpp>
 #include <lazuli/base/config.hpp>
-#include <lazuli/expr/functions/complex_math.hpp>
+#include <lazuli/expr/functions/math.hpp>
 #include <lazuli/ops/apply.hpp>
 
 #include <cmath>
 #include <concepts>
 
-// The functor for `std::name`.
-#define LAZULI_REAL_MATH(name)                                                                     \
-  namespace detail::fn {                                                                           \
-  struct name : at_high_cost<takes_real_floating> {                                                \
-    template <class... T>                                                                          \
-    LAZULI_INLINE auto operator()(T... x) const {                                                  \
-      return std::name(x...);                                                                      \
-    }                                                                                              \
-  };                                                                                               \
-  }
-
-// The functor and the public function for a `std::name` that `complex_math` extends to complex
-// numbers.
-#define LAZULI_MATH(name)                                                                          \
-  namespace detail::fn {                                                                           \
-  struct name : at_high_cost<takes_floating> {                                                     \
-    template <std::floating_point T>                                                               \
-    LAZULI_INLINE T operator()(T x) const {                                                        \
-      return std::name(x);                                                                         \
-    }                                                                                              \
-    template <class T>                                                                             \
-    LAZULI_INLINE complex<T> operator()(complex<T> z) const {                                      \
-      return complex_math::name(z);                                                                \
-    }                                                                                              \
-  };                                                                                               \
-  }                                                                                                \
-  LAZULI_UNARY(name, name)
-
 namespace lazuli {
 
-LAZULI_MATH(sqrt)
-LAZULI_MATH(exp)
-LAZULI_MATH(expm1)
-LAZULI_MATH(log)
-LAZULI_MATH(log1p)
-LAZULI_MATH(log2)
-LAZULI_MATH(log10)
-LAZULI_MATH(sin)
-LAZULI_MATH(cos)
-LAZULI_MATH(tan)
-LAZULI_MATH(asin)
-LAZULI_MATH(acos)
-LAZULI_MATH(atan)
-LAZULI_MATH(sinh)
-LAZULI_MATH(cosh)
-LAZULI_MATH(tanh)
-LAZULI_MATH(asinh)
-LAZULI_MATH(acosh)
-LAZULI_MATH(atanh)
-
-LAZULI_REAL_MATH(cbrt)
-LAZULI_REAL_MATH(exp2)
-LAZULI_REAL_MATH(erf)
-LAZULI_REAL_MATH(erfc)
-LAZULI_REAL_MATH(atan2)
-
-namespace detail::fn {
-
-struct hypot : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE T operator()(T x, T y) const {
-    return complex_math::hypot(x, y);
-  }
-};
-
-struct rsqrt : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE T operator()(T x) const {
-#ifdef __CUDA_ARCH__
-    return ::rsqrt(x);
-#else
-    return 1 / std::sqrt(x);
-#endif
-  }
-};
-
-struct lgamma : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE T operator()(T x) const {
-#ifdef __CUDA_ARCH__
-    return std::lgamma(x);
-#else
-    int sign = 0; // std::lgamma writes it to a global variable, on which threads would race
-    return static_cast<T>(::lgamma_r(x, &sign));
-#endif
-  }
-};
-
-struct logaddexp : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE T operator()(T a, T b) const {
-    const T gap = a == b ? T{0} : std::fabs(a - b); // equal infinities have no difference
-    return (a < b ? b : a) + std::log1p(std::exp(-gap));
-  }
-};
-
-} // namespace detail::fn
+LAZULI_UNARY(sqrt, sqrt)
+LAZULI_UNARY(exp, exp)
+LAZULI_UNARY(expm1, expm1)
+LAZULI_UNARY(log, log)
+LAZULI_UNARY(log1p, log1p)
+LAZULI_UNARY(log2, log2)
+LAZULI_UNARY(log10, log10)
+LAZULI_UNARY(sin, sin)
+LAZULI_UNARY(cos, cos)
+LAZULI_UNARY(tan, tan)
+LAZULI_UNARY(asin, asin)
+LAZULI_UNARY(acos, acos)
+LAZULI_UNARY(atan, atan)
+LAZULI_UNARY(sinh, sinh)
+LAZULI_UNARY(cosh, cosh)
+LAZULI_UNARY(tanh, tanh)
+LAZULI_UNARY(asinh, asinh)
+LAZULI_UNARY(acosh, acosh)
+LAZULI_UNARY(atanh, atanh)
 
 LAZULI_UNARY(cbrt, cbrt)
 LAZULI_UNARY(rsqrt, rsqrt)
@@ -174,5 +98,3 @@ LAZULI_VECTOR_FORM(hypot, vv)
 
 #undef LAZULI_VECTOR_FORM
 #undef LAZULI_VECTOR_FORM_OF
-#undef LAZULI_MATH
-#undef LAZULI_REAL_MATH

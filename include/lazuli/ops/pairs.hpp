@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/base/config.hpp>
+#include <lazuli/expr/functions/pairs.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/fuse.hpp>
 
@@ -11,58 +12,6 @@
 
 namespace lazuli {
 namespace detail {
-namespace fn {
-
-template <class A, class B>
-struct two {
-  A first;
-  B second;
-};
-
-template <bool Second>
-struct one_of_two {
-  template <class A, class B>
-  LAZULI_INLINE auto operator()(const two<A, B>& both) const {
-    if constexpr (Second) {
-      return both.second;
-    } else {
-      return both.first;
-    }
-  }
-};
-
-struct frexp : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE two<T, std::int32_t> operator()(T x) const {
-    int exponent = 0;
-    const T mantissa = std::frexp(x, &exponent);
-    return {mantissa, std::isfinite(x) ? exponent : 0};
-  }
-};
-
-struct modf : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE two<T, T> operator()(T x) const {
-    T whole = 0;
-    const T fraction = std::modf(x, &whole);
-    return {fraction, whole};
-  }
-};
-
-struct sincos : at_high_cost<takes_real_floating> {
-  template <class T>
-  LAZULI_INLINE two<T, T> operator()(T x) const {
-#ifdef __CUDA_ARCH__
-    two<T, T> both;
-    ::sincos(x, &both.first, &both.second);
-    return both;
-#else
-    return {std::sin(x), std::cos(x)};
-#endif
-  }
-};
-
-} // namespace fn
 
 template <class F, class E>
 auto apply_for_two(E&& x) {

@@ -5,6 +5,7 @@
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/promote.hpp>
+#include <lazuli/expr/functions/range.hpp>
 #include <lazuli/expr/position.hpp>
 #include <lazuli/ops/apply.hpp>
 
@@ -20,35 +21,6 @@ template <class T>
 concept real_number = integer<T> || detail::kind_of<T> == detail::kind::floating;
 
 namespace detail {
-namespace fn {
-
-// Unsigned, so that a range may span the whole of its type.
-template <class T>
-struct integer_ramp {
-  std::uint64_t start;
-  std::uint64_t step;
-
-  LAZULI_INLINE T operator()(index_t i) const {
-    return static_cast<T>(start + static_cast<std::uint64_t>(i) * step);
-  }
-};
-
-// `(start + i * step) * unit`. The unit is a power of two that keeps the step from overflowing or
-// being subnormal. Position `last`, if there is one, gives `stop` exactly.
-template <class T>
-struct floating_ramp {
-  double start;
-  double step;
-  double unit = 1;
-  double stop = 0;
-  index_t last = -1;
-
-  LAZULI_INLINE T operator()(index_t i) const {
-    return convert<T>(i == last ? stop : (start + static_cast<double>(i) * step) * unit);
-  }
-};
-
-} // namespace fn
 
 template <class T, class F>
 auto ramp(index_t count, F function) {

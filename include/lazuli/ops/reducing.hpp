@@ -5,6 +5,7 @@
 #include <lazuli/array/expression.hpp>
 #include <lazuli/base/rearrange.hpp>
 #include <lazuli/eval/deferred.hpp>
+#include <lazuli/expr/functions/reduction.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/map.hpp>
@@ -104,14 +105,7 @@ auto axes_to_reduce(const char* operation, const shape<Rank>& extents, Axis axis
   return detail::axes_to_reduce(operation, extents, axes(axis), keep...);
 }
 
-struct as_it_is {
-  template <class T>
-  LAZULI_INLINE T operator()(const T& total) const {
-    return total;
-  }
-};
-
-template <class T, class Axes, class Node, class Op, class State, class Finish = as_it_is>
+template <class T, class Axes, class Node, class Op, class State, class Finish = fn::as_it_is>
 auto reduction_of(const Axes& over, Node source, Op op, State identity, Finish finish = {}) {
   check_shape(over.results().shape, sizeof(T));
   const std::uint64_t version = detail::version_of(source);

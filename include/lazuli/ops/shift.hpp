@@ -4,6 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
+#include <lazuli/expr/functions/indices.hpp>
 #include <lazuli/expr/select.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/logic.hpp>
@@ -18,13 +19,6 @@
 
 namespace lazuli {
 
-/// What lies beyond the ends of `1 2 3`.
-enum class pad_mode : std::uint8_t {
-  edge,   ///< `1 1 | 1 2 3 | 3 3`
-  wrap,   ///< `2 3 | 1 2 3 | 1 2`
-  reflect ///< `3 2 | 1 2 3 | 2 1`
-};
-
 /// How many elements to add at each end of an axis.
 struct pad_width {
   template <integer Before, integer After>
@@ -36,26 +30,6 @@ struct pad_width {
 };
 
 namespace detail {
-
-// For a coordinate that is less than one extent outside.
-struct wrap_once {
-  LAZULI_INLINE index_t operator()(index_t at, index_t extent) const {
-    return at < 0 ? at + extent : (at >= extent ? at - extent : at);
-  }
-};
-
-struct extend {
-  pad_mode mode;
-
-  LAZULI_INLINE index_t operator()(index_t at, index_t extent) const {
-    if (mode == pad_mode::edge || extent == 1) {
-      return at < 0 ? 0 : (at >= extent ? extent - 1 : at);
-    }
-    const index_t period = mode == pad_mode::wrap ? extent : 2 * extent - 2;
-    at = wrap_once{}(at < -period || at >= 2 * period ? at % period : at, period);
-    return at < extent ? at : period - at;
-  }
-};
 
 // The axes of a set, and as many others as it takes to make up the count.
 template <int Count>

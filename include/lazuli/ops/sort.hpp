@@ -21,14 +21,6 @@ namespace lazuli {
 namespace detail {
 namespace fn {
 
-// A radix sort would put a NaN with its sign bit set first, and order the rest by their payloads.
-struct with_one_nan : takes_real {
-  template <class T>
-  LAZULI_INLINE T operator()(T x) const {
-    return fn::is_nan(x) ? cuda::std::numeric_limits<T>::quiet_NaN() : x;
-  }
-};
-
 // Of neighbours in a sorted array, whether the second is a new value. All NaNs are one.
 struct starts_run {
   template <class T>

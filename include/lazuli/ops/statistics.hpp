@@ -1,6 +1,7 @@
 // Means, variances and norms. Integers give `double`, and 16-bit floats `float`.
 #pragma once
 
+#include <lazuli/expr/functions/reduction.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/reducing.hpp>
 
@@ -16,91 +17,6 @@ struct ddof {
 };
 
 namespace detail {
-namespace fn {
-
-template <class T>
-LAZULI_INLINE real_t<T> squared_magnitude(const T& x) {
-  if constexpr (complex_number<T>) {
-    return x.real() * x.real() + x.imag() * x.imag();
-  } else {
-    return x * x;
-  }
-}
-
-template <class Real>
-struct divide_by {
-  Real count;
-
-  template <class T>
-  LAZULI_INLINE T operator()(const T& total) const {
-    if constexpr (complex_number<T>) {
-      return {total.real() / count, total.imag() / count};
-    } else {
-      return total / count;
-    }
-  }
-};
-
-// The mean is kept as a distance from one of the elements, so that it is not rounded to the
-// precision of values that may be far larger than their spread.
-template <class T>
-struct moments {
-  T anchor;
-  T mean;
-  real_t<T> count;
-  real_t<T> squares; // of the distances from the mean
-};
-
-template <class T>
-struct moments_of {
-  template <class From>
-  LAZULI_INLINE moments<T> operator()(const From& element) const {
-    const T x = convert<T>(element);
-    return {x, T{}, 1, fn::squared_magnitude(x * real_t<T>{0})}; // NaN, unless x is finite
-  }
-};
-
-// Chan, Golub and LeVeque, 1979.
-struct pool_moments {
-  template <class T>
-  LAZULI_INLINE moments<T> operator()(const moments<T>& a, const moments<T>& b) const {
-    if (a.count == 0 || b.count == 0) {
-      return a.count == 0 ? b : a;
-    }
-    const real_t<T> count = a.count + b.count;
-    const real_t<T> share = b.count / count;
-    const T gap = (b.anchor - a.anchor) + (b.mean - a.mean);
-    return {a.anchor, a.mean + gap * share, count,
-            a.squares + b.squares + fn::squared_magnitude(gap) * (a.count * share)};
-  }
-};
-
-template <class Real, bool Root>
-struct spread {
-  Real freedom;
-
-  template <class T>
-  LAZULI_INLINE Real operator()(const moments<T>& all) const {
-    return Root ? std::sqrt(all.squares / freedom) : all.squares / freedom;
-  }
-};
-
-template <class T>
-struct square_of {
-  template <class From>
-  LAZULI_INLINE real_t<T> operator()(const From& x) const {
-    return fn::squared_magnitude(convert<T>(x));
-  }
-};
-
-struct root_of {
-  template <class T>
-  LAZULI_INLINE T operator()(T total) const {
-    return std::sqrt(total);
-  }
-};
-
-} // namespace fn
 
 template <bool Root, class E, class... Options>
 auto dispersion(const char* operation, E&& e, ddof correction, const Options&... options) {

@@ -213,7 +213,7 @@ inline void run_reductions(const reducing& work) {
       ++each.first_equal;
     }
   }
-  if (!try_by_rows(work)) {
+  if ((work.run_unrolled == nullptr || !work.run_unrolled(work)) && !try_by_rows(work)) {
     passes(work).run();
   }
 }

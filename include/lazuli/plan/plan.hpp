@@ -25,6 +25,8 @@ struct plan {
     index_t bytes;           ///< read and written, or allocated for a temporary
     int rank;                ///< how many loops a kernel has once axes are merged
     index_t loops[max_rank]; ///< their extents, outermost first
+    // NOLINTNEXTLINE(readability-redundant-member-init): a list of the others may leave it out
+    std::string source{}; ///< of a generated kernel, and otherwise empty
   };
 
   int kernels = 0;     ///< kernel launches, or fused loops on the host

@@ -86,6 +86,9 @@ struct reducing : compound {
   void (*run_pass)(const reducing&, fold_nest&);
   // Runs the whole statement a row at a time, or returns false if it cannot. It may be null.
   bool (*run_by_rows)(const reducing&, fold_nest&);
+
+  // The same for one element-wise kernel, in which the reductions are unrolled.
+  bool (*run_unrolled)(const reducing&) = nullptr;
 };
 
 // Specialised by each back end with `run_pass<Evaluator>` and `run_by_rows<Evaluator>`.

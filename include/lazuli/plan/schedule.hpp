@@ -41,6 +41,16 @@ constexpr tile_menu menu_for(element_sizes sizes, int rank) {
   return {spread, packets, thin ? tile_shape{packets.lanes, max_channels} : packets};
 }
 
+// A tree that could have a generated kernel has one prebuilt kernel, for when it is dense or small.
+// Where packets would take long to compile, a thread has one position.
+constexpr tile_menu menu_for(const tree_facts& facts, int rank) {
+  constexpr int max_operands_in_packets = 12;
+  const tile_menu full = menu_for(facts.sizes, rank);
+  const bool simple = facts.windows + facts.draws == 0 && facts.operands <= max_operands_in_packets;
+  const tile_shape only{simple ? full.packets.lanes : 1, 1};
+  return facts.unportable > 0 ? full : tile_menu{only, only, only};
+}
+
 // The most bits, up to `wanted`, whose patches overhang `cells` by no more than two thirds.
 LAZULI_OUT_OF_LINE int bits_that_fit(index_t cells, int wanted) {
   while (wanted > 0 && (-cells & ((index_t{1} << wanted) - 1)) > cells * 2 / 3) {

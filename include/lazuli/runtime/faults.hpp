@@ -3,20 +3,35 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
+#include <lazuli/base/portable.hpp>
 #include <lazuli/base/shape.hpp>
 #include <lazuli/runtime/device.hpp>
 
 #include <cstdint>
 #include <utility>
 
-namespace lazuli::detail {
+LAZULI_PORTABLE(
+    faults, namespace lazuli::detail {
+      // A kernel writes it in one store. The extent is 0 until then, and negative if the index is
+      // unsigned.
+      struct alignas(16) index_fault {
+        index_t index;
+        index_t extent;
+      };
 
-// A kernel writes it in one store. The extent is 0 until then, and negative if the index is
-// unsigned.
-struct alignas(16) index_fault {
-  index_t index;
-  index_t extent;
-};
+      struct fault_reporter {
+        index_t address; // of an `index_fault`
+
+        LAZULI_INLINE void report([[maybe_unused]] const index_fault& fault) const {
+          LAZULI_IF_DEVICE({
+            asm volatile("st.global.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(fault.index),
+                         "l"(fault.extent));
+          })
+        }
+      };
+    })
+
+namespace lazuli::detail {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_index(index_fault fault,
                                                                 const char* where = "") {

@@ -12,15 +12,18 @@ namespace lazuli::detail {
 
 struct log_topics {
   bool stale = false;
+  bool kernels = false;
 };
 
-[[gnu::cold]] inline log_topics parse_log_topics(const char* setting) {
+[[gnu::cold]] LAZULI_OUT_OF_LINE log_topics parse_log_topics(const char* setting) {
   log_topics topics;
   for (std::string_view rest = setting == nullptr ? "" : setting; !rest.empty();) {
     const std::string_view word = rest.substr(0, rest.find(','));
     if (word == "stale") {
       topics.stale = true;
-    } else if (!word.empty() && word != "kernels") { // of which none is compiled at run time
+    } else if (word == "kernels") {
+      topics.kernels = true;
+    } else if (!word.empty()) {
       fail<value_error>(
           {"LAZULI_LOG takes the words stale and kernels, with commas between, not '", word, "'"});
     }
@@ -29,7 +32,7 @@ struct log_topics {
   return topics;
 }
 
-LAZULI_OUT_OF_LINE log_topics logged() {
+inline log_topics logged() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
   static const log_topics topics = parse_log_topics(std::getenv("LAZULI_LOG"));
   return topics;

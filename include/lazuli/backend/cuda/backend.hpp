@@ -1,54 +1,49 @@
-// Runs an element-wise statement on the device.
+// Runs an element-wise statement on the device, as a generated or a prebuilt kernel.
 #pragma once
 
+#include <lazuli/backend/cuda/generate/run.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/plan/statement.hpp>
 
 #ifdef __CUDACC__
-
-#include <lazuli/backend/cuda/prebuilt/brick_kernel.hpp>
-#include <lazuli/backend/cuda/prebuilt/kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/elementwise.hpp>
+#include <lazuli/plan/kernel_choice.hpp>
 #include <lazuli/plan/repeats.hpp>
-#include <lazuli/plan/schedule.hpp>
-#include <lazuli/plan/split.hpp>
+#endif
 
 namespace lazuli::detail {
 
-template <class T, int Rank, int Operands, class Evaluator>
-struct elementwise {
-  static constexpr tile_menu menu = menu_for(sizes_written<T> | Evaluator::facts.sizes, Rank);
-
-  static void launch(const loop_nest& piece, const tiling& how, const void* evaluator) {
-    kernel_parameters<Rank, Operands, Evaluator> with{
-        {}, {}, *static_cast<const Evaluator*>(evaluator)};
-    describe(piece, how, with.grid, with.operands);
-    const auto blocks = static_cast<unsigned>(divide_up(thread_count(piece, how), block_threads));
-    if (how.tile == menu.packets) {
-      launch_elementwise<T, menu.packets>(blocks, with);
-    } else if (how.tile == menu.channels) {
-      launch_elementwise<T, menu.channels>(blocks, with);
-    } else {
-      launch_elementwise<T, menu.spread>(blocks, with);
-    }
-  }
-};
-
 template <>
 struct backend<device> {
+#ifdef __CUDACC__
+  template <class T, int Rank, int Operands, class Evaluator>
+  LAZULI_PER_COMPILER static void run(loop_nest& nest, const void* evaluator, plan* report) {
+    using prebuilt = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;
+    [[maybe_unused]] const bool needed = chosen_kernels() == kernel_choice::generated;
+    bool done = false;
+    if constexpr (Evaluator::facts.unportable > 0) {
+      detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
+      done = prebuilt::try_with_bricks(nest, evaluator, report);
+    } else if (needed || is_worth_compiling(nest.size(), Evaluator::facts)) {
+      done = (!needed && prebuilt::try_with_bricks(nest, evaluator, report)) ||
+             ((needed || !is_plain(nest, prebuilt::menu)) &&
+              try_generated(nest, record_statement<T, Evaluator>, evaluator, needed, report));
+    }
+    if (!done) {
+      prebuilt::run(nest, evaluator, report);
+    }
+  }
+#else
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    using kernels = elementwise<T, Rank == 0 ? 1 : Rank, Operands, Evaluator>;
-    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
-    if constexpr (suits_bricks(tree_facts{sizes_written<T>} + Evaluator::facts, Rank)) {
-      constexpr int repeats = walk_repeats(sizes_written<T> | Evaluator::facts.sizes);
-      if (detail::try_bricks<brick_kernel<T, repeats, Rank, Evaluator>, Rank>(
-              nest, choose_bricks(nest, kernels::menu, repeats),
-              *static_cast<const Evaluator*>(evaluator), report)) {
-        return;
-      }
+    static_assert(
+        Evaluator::facts.unportable == 0,
+        "lazuli: put and scatter_add need a prebuilt kernel; compile this file with nvcc");
+    if constexpr (Evaluator::facts.unportable == 0) {
+      try_generated(nest, record_statement<T, Evaluator>, evaluator, true, report);
     }
-    run_in_pieces(nest, choose_tiling(nest, kernels::menu), kernels::launch, evaluator, report);
   }
+#endif
 
   template <int Rank, int Operands, class Evaluator>
   static void scatter(loop_nest& nest, const void* evaluator, plan* report) {
@@ -57,5 +52,3 @@ struct backend<device> {
 };
 
 } // namespace lazuli::detail
-
-#endif

@@ -7,6 +7,7 @@
 #ifdef __CUDACC__
 
 #include <lazuli/backend/cuda/cub/cub_pass.hpp>
+#include <lazuli/backend/cuda/generate/unrolled.hpp>
 #include <lazuli/backend/cuda/prebuilt/brick_pass.hpp>
 #include <lazuli/backend/cuda/prebuilt/pass_kernel.hpp>
 #include <lazuli/backend/cuda/prebuilt/row_kernel.hpp>
@@ -44,6 +45,11 @@ void launch_fold(Parameters with, const fold_nest& nest, const fold_tiling& how,
 
 template <>
 struct fold_backend<device> {
+  template <class Root>
+  static bool run_unrolled(const reducing& work) {
+    return try_unrolled(work, Root::facts, record_statement<void, Root>);
+  }
+
   template <class Root>
   static void run_pass(const reducing& work, fold_nest& nest) {
     using needs = fold_needs<Root>;

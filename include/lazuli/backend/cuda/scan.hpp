@@ -119,7 +119,7 @@ struct cub_scan {
 
   static void run(const Scanner& scan, const Access& access, const fold_nest& nest,
                   const setting& where) {
-    const wide_divisor length(nest.length());
+    const wide_divisor length = make_wide_divisor(nest.length());
     const read from{access, scan, length};
     const write to{access, length};
     if constexpr (!one_row) {

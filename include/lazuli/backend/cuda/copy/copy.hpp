@@ -19,7 +19,7 @@ struct copy_job {
   loop_nest nest; // of the destination and the source, whose elements have the same bits
   copy_end to;
   copy_end from;
-  routine kernel; // null in a file that is compiled without nvcc
+  routine kernel; // null if there is neither nvcc nor NVRTC
   copy_mode mode;
   bool between_devices =
       to.device_id != no_device && from.device_id != no_device && to.device_id != from.device_id;
@@ -88,7 +88,7 @@ private:
                          {nest_.extents, nest_.rank},
                          " and strides ",
                          {to_.strides, nest_.rank},
-                         " needs a kernel; compile this file with nvcc"});
+                         " needs a kernel; compile this file with nvcc, or install NVRTC"});
     }
   }
 

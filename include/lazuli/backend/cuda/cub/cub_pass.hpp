@@ -106,7 +106,7 @@ public:
   static void run(const Parameters& with, const fold_nest& nest, const fold_tiling& how,
                   const setting& where) {
     check_cub_parameters<read, write, merge, item>();
-    const segments cut{bits_for(how.span + 1), how.span, wide_divisor(how.splits)};
+    const segments cut{bits_for(how.span + 1), how.span, make_wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
     if constexpr (only_draws(each_reduction<root>{})) {
       // More runs spread the cost of an item, if the expression leaves registers for them.

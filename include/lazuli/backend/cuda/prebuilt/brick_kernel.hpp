@@ -21,7 +21,8 @@ __global__ void __launch_bounds__(block_threads, min_brick_blocks)
   for (auto cell = static_cast<int>(threadIdx.x); cell < with.grid.cells; cell += block_threads) {
     if (place.move_to_cell(cell)) {
       place.template walk<Repeats>([&](auto size) {
-        tile_for<brick_tile<place_type, decltype(size)::value>, Evaluator> tile(place);
+        typename elementwise_tile<brick_tile<place_type, decltype(size)::value>, Evaluator>::type
+            tile(place);
         detail::evaluate_tile<T>(with.evaluator, tile);
       });
     }

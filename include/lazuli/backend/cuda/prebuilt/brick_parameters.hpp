@@ -50,8 +50,6 @@ struct brick_grid {
   int stages_results;
 };
 
-inline divisor divisor_of(index_t value) { return divisor(static_cast<std::uint32_t>(value)); }
-
 // Returns the bytes that the copy takes from `start` on.
 template <int Rank>
 int describe_copy(const loop_nest& nest, const brick& shape, const operand& from, int start,
@@ -61,7 +59,7 @@ int describe_copy(const loop_nest& nest, const brick& shape, const operand& from
   to.end = from.data + (nest.reach(from).high + 1) * from.size;
   to.run = static_cast<int>(copy.run);
   to.packets = static_cast<int>(copy.packets_in_run);
-  to.packets_in_run = divisor_of(copy.packets_in_run);
+  to.packets_in_run = make_divisor(copy.packets_in_run);
   to.origin = to.start = start;
   for (const int axis : order) {
     const auto extent = static_cast<int>(shape.extents[axis]);
@@ -69,7 +67,7 @@ int describe_copy(const loop_nest& nest, const brick& shape, const operand& from
         std::exchange(to.steps[axis], extent > 1 ? static_cast<int>(copy.steps[axis]) : 0);
     to.origin -= stride < 0 ? (extent - 1) * to.steps[axis] : 0;
     if (has_axis(copy.outer_axes, axis)) {
-      to.outer[to.depth++] = {divisor_of(extent), static_cast<int>(magnitude(stride)),
+      to.outer[to.depth++] = {make_divisor(extent), static_cast<int>(magnitude(stride)),
                               static_cast<int>(magnitude(to.steps[axis]))};
       to.packets *= extent;
     }
@@ -87,9 +85,9 @@ template <int Rank>
     grid.axes[axis] = {nest.extents[axis] - extent,
                        static_cast<int>(extent),
                        axis == shape.walk_axis ? 1 : 0,
-                       divisor_of(across_blocks ? shape.spacings[axis] : 1),
-                       divisor_of(across_blocks ? divide_up(nest.extents[axis], extent) : 1),
-                       divisor_of(shape.cells_on(axis))};
+                       make_divisor(across_blocks ? shape.spacings[axis] : 1),
+                       make_divisor(across_blocks ? divide_up(nest.extents[axis], extent) : 1),
+                       make_divisor(shape.cells_on(axis))};
   }
   grid.cells = static_cast<int>(shape.cells());
   grid.stages_results = shape.stages_results ? 1 : 0;

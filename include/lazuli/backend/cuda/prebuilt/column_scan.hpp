@@ -102,7 +102,7 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
     }
     parameters with{{nest, how, evaluator},
                     scan,
-                    wide_divisor(nest.rows()),
+                    make_wide_divisor(nest.rows()),
                     reinterpret_cast<T*>(totals.data()),
                     only_totals};
     detail::launch_many<column_scan_kernel<parameters>>(divide_up(threads, block_threads), {}, with,

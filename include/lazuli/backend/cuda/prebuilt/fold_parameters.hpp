@@ -93,7 +93,7 @@ struct fold_frame {
 template <int Rank>
 void describe(const fold_nest& nest, const direction& way, cell_grid<Rank>& grid) {
   for (int axis = 0; axis + 1 < Rank; ++axis) {
-    grid.cells[axis] = wide_divisor(cells_on(nest, way, way.first_axis + axis));
+    grid.cells[axis] = make_wide_divisor(cells_on(nest, way, way.first_axis + axis));
   }
   grid.count = cell_count(nest, way);
   for (auto& axis : grid.tiled) {
@@ -133,7 +133,7 @@ template <class Frame>
   detail::describe(nest, how.across, frame.across);
   frame.block = block_layout(how);
   frame.span = how.span;
-  frame.blocks_across = wide_divisor(blocks_across(nest, how));
+  frame.blocks_across = make_wide_divisor(blocks_across(nest, how));
   frame.first_block = 0;
   for (const operand& from : nest.operands) {
     typename Frame::entry& to = *table++;

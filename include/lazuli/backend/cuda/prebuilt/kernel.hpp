@@ -25,6 +25,17 @@ inline constexpr element_sizes sizes_written{sizeof(T), sizeof(T)};
 template <>
 inline constexpr element_sizes sizes_written<void>{};
 
+// The subexpressions of a portable tree are shared by its generated kernel, once that is worth it.
+template <class Tile, class Evaluator, bool Portable = Evaluator::facts.unportable == 0>
+struct elementwise_tile {
+  using type = Tile;
+};
+
+template <class Tile, class Evaluator>
+struct elementwise_tile<Tile, Evaluator, false> {
+  using type = tile_for<Tile, Evaluator>;
+};
+
 // T is void if the evaluator has several outputs, which it then writes itself.
 template <class T, class Evaluator, class Tile>
 __device__ __forceinline__ void evaluate_tile(const Evaluator& evaluator, Tile& tile) {
@@ -39,7 +50,7 @@ template <class T, int Lanes, int Repeats, int Rank, int Operands, class Evaluat
 __global__ void __launch_bounds__(block_threads)
     elementwise_kernel(const __grid_constant__ kernel_parameters<Rank, Operands, Evaluator> with) {
   wait_for_earlier_kernels();
-  tile_for<thread_tile<Rank, Lanes, Repeats>, Evaluator> tile(
+  typename elementwise_tile<thread_tile<Rank, Lanes, Repeats>, Evaluator>::type tile(
       with.grid, with.operands, blockIdx.x * block_threads + threadIdx.x);
   if (!tile.empty()) {
     detail::evaluate_tile<T>(with.evaluator, tile);

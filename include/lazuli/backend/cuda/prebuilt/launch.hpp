@@ -1,6 +1,7 @@
 // Queues a kernel on the current stream.
 #pragma once
 
+#include <lazuli/backend/cuda/queue_kernel.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/runtime/queue.hpp>
@@ -19,14 +20,6 @@ __device__ __forceinline__ void wait_for_earlier_kernels() {
 #endif
 }
 
-struct block_size {
-  unsigned threads = block_threads;
-  unsigned shared_bytes = 0;
-};
-
-// The most that a kernel takes by value.
-inline constexpr std::size_t max_parameter_bytes = 32764;
-
 template <std::size_t Bytes>
 constexpr bool check_parameter_size() {
   static_assert(Bytes <= max_parameter_bytes,
@@ -43,12 +36,7 @@ public:
 
   [[gnu::noinline]] void launch(const void* entry, unsigned blocks, block_size size,
                                 void* parameters) {
-    cudaLaunchAttribute early{};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{blocks,           size.threads, size.shared_bytes,
-                                    current_stream(), &early,       waits(entry) ? 1U : 0U};
-    check_cuda(cudaLaunchKernelExC(&config, entry, &parameters), "launching a kernel");
+    queue_kernel(entry, blocks, size, parameters, waits(entry));
   }
 
 private:

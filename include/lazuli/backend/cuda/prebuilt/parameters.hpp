@@ -42,7 +42,7 @@ template <int Rank>
   for (int axis = 0; axis < Rank; ++axis) {
     grid.extents[axis] = static_cast<int>(nest.extents[axis]);
     if (axis + 1 < Rank) {
-      grid.cells[axis] = divisor(static_cast<std::uint32_t>(cells_along(nest, how, axis)));
+      grid.cells[axis] = make_divisor(cells_along(nest, how, axis));
     }
   }
 

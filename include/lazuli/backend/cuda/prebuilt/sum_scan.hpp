@@ -212,7 +212,7 @@ void scan_sums(const Read& read, const Write& write, index_t rows, index_t lengt
   auto* totals = reinterpret_cast<tile_total*>(memory.data());
   check_cuda(cudaMemsetAsync(totals, 0, static_cast<std::size_t>(bytes), current_stream()),
              "cudaMemsetAsync");
-  parameters with{read, write, length, wide_divisor(tiles_in_row), tiles, totals, 0};
+  parameters with{read, write, length, make_wide_divisor(tiles_in_row), tiles, totals, 0};
   detail::launch_many<sum_scan_kernel<parameters>>(tiles, {}, with, with.first_block);
 }
 

@@ -1,0 +1,25 @@
+// The way in to generated kernels. What lies behind it is no template, and lazuli::compiled builds
+// it once.
+#pragma once
+
+#include <lazuli/base/config.hpp>
+#include <lazuli/program/tape.hpp>
+
+#include <string>
+
+namespace lazuli::detail {
+
+// Whether kernels can be generated for the current device. If they are `needed` and cannot, it
+// throws an error that says why.
+LAZULI_COMPILED_FN bool can_generate(bool needed);
+
+// Queues the statement's kernel on the current stream. It is compiled if no cache has it.
+LAZULI_COMPILED_FN void launch_generated(const tape& statement);
+
+LAZULI_COMPILED_FN std::string generated_source(const tape& statement);
+
+} // namespace lazuli::detail
+
+#ifndef LAZULI_COMPILED
+#include <lazuli/backend/cuda/generate/generator_definitions.hpp>
+#endif

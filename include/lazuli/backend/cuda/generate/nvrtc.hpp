@@ -1,0 +1,120 @@
+// NVRTC, which is opened at its first use so that a program links and starts without it.
+#pragma once
+
+#include <lazuli/base/error.hpp>
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#ifndef LAZULI_CUDA_LIBRARY_DIR
+#define LAZULI_CUDA_LIBRARY_DIR "/usr/local/cuda/lib64"
+#endif
+
+// A function of the library, with the type that its header gives it.
+#define LAZULI_NVRTC(name)                                                                         \
+  reinterpret_cast<decltype(&name)>(dlsym(library_, #name)) // NOLINT(bugprone-macro-parentheses)
+
+namespace lazuli::detail {
+
+class nvrtc {
+public:
+  static const nvrtc& opened() {
+    static const nvrtc& one = *new nvrtc; // statements may run in static destructors
+    return one;
+  }
+
+  // Why it cannot compile for a GPU, such as 90 for sm_90. It is empty if it can.
+  [[nodiscard]] std::string obstacle_for(int architecture) const {
+    if (library_ == nullptr) {
+      return text_from({"NVRTC could not be opened (", failure_,
+                        "). Install the CUDA Toolkit's package cuda-nvrtc, "
+                        "or add the folder that holds it to LD_LIBRARY_PATH"});
+    }
+    if (std::find(architectures_.begin(), architectures_.end(), architecture) ==
+        architectures_.end()) {
+      return text_from(
+          {"NVRTC ", major_, ".", minor_, " cannot compile for sm_", architecture,
+           ". Install the package cuda-nvrtc of a CUDA Toolkit that supports this GPU"});
+    }
+    return {};
+  }
+
+  // All that decides the result of `compile`.
+  [[nodiscard]] std::string key_for(const std::string& source, int architecture) const {
+    std::string key = text_from({"NVRTC ", major_, ".", minor_, " sm_", architecture});
+    for (const char* option : options) {
+      key += text_from({" ", option});
+    }
+    return text_from({key, "\n", source});
+  }
+
+  // Gives a cubin, which needs nothing more of the driver, however old that is.
+  [[nodiscard]] std::string compile(const std::string& source, int architecture) const {
+    nvrtcProgram unit = nullptr;
+    nvrtcResult status = LAZULI_NVRTC(nvrtcCreateProgram)(&unit, source.c_str(), "lazuli_kernel.cu",
+                                                          0, nullptr, nullptr);
+    std::string result;
+    if (status == NVRTC_SUCCESS) {
+      const std::string target = text_from({"-arch=sm_", architecture});
+      std::vector<const char*> all(std::begin(options), std::end(options));
+      all.push_back(target.c_str());
+      status = LAZULI_NVRTC(nvrtcCompileProgram)(unit, static_cast<int>(all.size()), all.data());
+      const bool compiled = status == NVRTC_SUCCESS;
+      std::size_t size = 0;
+      (compiled ? LAZULI_NVRTC(nvrtcGetCUBINSize) : LAZULI_NVRTC(nvrtcGetProgramLogSize))(unit,
+                                                                                          &size);
+      result.resize(size);
+      (compiled ? LAZULI_NVRTC(nvrtcGetCUBIN) : LAZULI_NVRTC(nvrtcGetProgramLog))(unit,
+                                                                                  result.data());
+      LAZULI_NVRTC(nvrtcDestroyProgram)(&unit);
+    }
+    if (status != NVRTC_SUCCESS) {
+      fail<cuda_error>(
+          {"compiling a generated kernel failed: ", LAZULI_NVRTC(nvrtcGetErrorString)(status), "\n",
+           result.substr(0, result.find('\0'))});
+    }
+    return result;
+  }
+
+private:
+  // Warning 177 is for an unused name, such as the load of a piece that a position does not choose.
+  static constexpr const char* options[] = {"-std=c++20", "-minimal", "-diag-suppress=177"};
+
+  nvrtc() {
+    const std::string name = text_from({"libnvrtc.so.", CUDART_VERSION / 1000});
+    const std::string toolkit = LAZULI_CUDA_LIBRARY_DIR "/";
+    library_ = dlopen(name.c_str(), RTLD_NOW);
+    const bool on_path = library_ != nullptr;
+    if (!on_path) {
+      failure_ = dlerror(); // NOLINT(concurrency-mt-unsafe): each thread has its own
+      library_ = dlopen((toolkit + name).c_str(), RTLD_NOW);
+    }
+    if (library_ == nullptr) {
+      return;
+    }
+    LAZULI_NVRTC(nvrtcVersion)(&major_, &minor_);
+    if (!on_path) { // it opens this by name, which would not find it
+      dlopen(text_from({toolkit, "libnvrtc-builtins.so.", major_, ".", minor_}).c_str(), RTLD_NOW);
+    }
+    int count = 0;
+    LAZULI_NVRTC(nvrtcGetNumSupportedArchs)(&count);
+    architectures_.resize(static_cast<std::size_t>(count));
+    LAZULI_NVRTC(nvrtcGetSupportedArchs)(architectures_.data());
+  }
+
+  void* library_;
+  std::string failure_;
+  int major_ = 0;
+  int minor_ = 0;
+  std::vector<int> architectures_;
+};
+
+} // namespace lazuli::detail
+
+#undef LAZULI_NVRTC

@@ -1,0 +1,286 @@
+// Writes the statements that evaluate a kernel's body on one tile. The tile is unrolled, and each
+// expression is named once, so that its positions share whatever they have in common.
+#pragma once
+
+#include <lazuli/base/error.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/tile_box.hpp>
+#include <lazuli/program/share_constants.hpp>
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace lazuli::detail {
+
+// A type as it is written within lazuli::detail, after the prelude.
+inline std::string name_of(const symbol* type) {
+  std::string name = type->signature();
+  name = name.substr(name.find("T = ") + 4);
+  name.pop_back();
+  for (std::size_t at = 0; (at = name.find("cuda::std::")) != std::string::npos;) {
+    name.erase(at, name.find("complex", at) - at);
+  }
+  using change = std::pair<std::string_view, std::string_view>;
+  for (const auto& [from, to] : {change{"lazuli::detail::", ""}, change{"__half", "half"},
+                                 change{"__nv_", ""}, change{"std::__1::", "std::"}}) {
+    for (std::size_t at = 0; (at = name.find(from)) != std::string::npos;) {
+      name.replace(at, from.size(), to);
+    }
+  }
+  return name;
+}
+
+inline std::string text_of_number(const kernel_number& number) {
+  return number.is_literal() ? text_from({number.known}) : text_from({"with.p", number.parameter});
+}
+
+class tile_writer {
+public:
+  // The tile's first position is i0, i1, ..., and the kernel's parameters are `with`.
+  static std::string write(const kernel_body& body, const tile_box& tile) {
+    tile_writer work(body, tile);
+    // Loads that need no value come first, so that all are in flight before anything waits.
+    for (const int stage : {0, 1, 2}) {
+      for (int number = 0; number < body.count(); ++number) {
+        const instruction& each = body[number];
+        const bool early =
+            each.op == operation::load && each.terms.empty() && each.guard == no_value;
+        if (stage == (early ? 0 : (each.op == operation::store ? 2 : 1))) {
+          work.write_value(number);
+        }
+      }
+    }
+    return std::move(work.text_);
+  }
+
+private:
+  tile_writer(const kernel_body& body, const tile_box& tile)
+      : body_(body), tile_(tile), names_(body.size() * static_cast<std::size_t>(tile.size())) {}
+
+  std::string& name(int number, int position) { return names_[number * tile_.size() + position]; }
+
+  std::string named(const std::string& expression) {
+    const auto [entry, is_new] = known_.try_emplace(expression, count_);
+    if (is_new) {
+      text_ += text_from({"  const auto v", count_++, " = ", expression, ";\n"});
+    }
+    return text_from({"v", entry->second});
+  }
+
+  static void add_product(std::string& sum, const std::string& factor, const kernel_number& times) {
+    if (!times.is_zero() && factor != "0") {
+      const std::string other = text_of_number(times);
+      sum += text_from({sum.empty() ? "" : " + ",
+                        factor == "1" ? other : (other == "1" ? factor : factor + " * " + other)});
+    }
+  }
+
+  // The part of a map that is the same throughout the tile, in the integer type `as`.
+  std::string start_of(const instruction& each, const char* as) {
+    std::string sum;
+    add_product(sum, "1", each.offset);
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (!has_axis(tile_.whole_axes, axis)) {
+        add_product(sum, text_from({as, "(i", axis, ")"}), each.strides[axis]);
+      }
+    }
+    return sum.find('+') == std::string::npos ? sum : named(sum);
+  }
+
+  // The same with all at one position that is no literal.
+  std::string line_of(const instruction& each, int position, const char* as) {
+    std::string sum = start_of(each, as);
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (!each.strides[axis].is_literal()) {
+        add_product(sum, text_from({tile_.coordinate(position, axis) + each.shifts[axis]}),
+                    each.strides[axis]);
+      }
+    }
+    for (const kernel_term& term : each.terms) {
+      add_product(sum, text_from({as, "(", name(term.value, position), ")"}), term.factor);
+    }
+    return sum.find('+') == std::string::npos ? sum : named(sum);
+  }
+
+  [[nodiscard]] index_t literal_part(const instruction& each, int position) const {
+    index_t sum = 0;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      sum += each.strides[axis].is_literal()
+                 ? tile_.coordinate(position, axis) * each.strides[axis].known
+                 : 0;
+    }
+    return sum;
+  }
+
+  static std::string plus(const std::string& sum, index_t literal) {
+    if (sum.empty() || literal == 0) {
+      return sum.empty() ? text_from({literal}) : sum;
+    }
+    return text_from({sum, literal < 0 ? " - " : " + ", magnitude(literal)});
+  }
+
+  // In parentheses, for a conversion to go before.
+  std::string map_at(const instruction& each, int position, const char* as, index_t moved = 0) {
+    return text_from(
+        {"(", plus(line_of(each, position, as), literal_part(each, position) + moved), ")"});
+  }
+
+  void write_value(int number) {
+    const instruction& each = body_[number];
+    if (each.is_access()) {
+      if (each.group == number) {
+        write_group(number);
+      }
+      return;
+    }
+    for (int position = 0; position < tile_.size(); ++position) {
+      const int first = tile_.first_like(position, each.axes, each.granule);
+      name(number, position) = first == position ? value_at(each, position) : name(number, first);
+    }
+  }
+
+  std::string value_at(const instruction& each, int position) {
+    const auto argument = [&, this](int i) { return name(each.arguments[i], position); };
+    switch (each.op) {
+    case operation::constant: return text_of_number(each.offset);
+    case operation::truth: return each.extent.known != 0 ? "true" : "false";
+    case operation::position: return named("index_t" + map_at(each, position, "index_t"));
+    case operation::call: return named(call_of(each, position, ""));
+    case operation::convert:
+      return named(text_from({"convert<", name_of(each.type), ">(", argument(0), ")"}));
+    case operation::draw: return draw_at(each, position);
+    case operation::check:
+      return named(text_from({each.guard == no_value ? "" : name(each.guard, position) + " ? ",
+                              "checked(", argument(0), ", ", text_of_number(each.extent), ", ",
+                              argument(1), each.guard == no_value ? ")" : ") : 0"}));
+    case operation::quotient:
+      return named(text_from({text_of_number(each.extent), ".quotient_of(counter",
+                              map_at(each, position, "coordinate"), ")"}));
+    case operation::inside: return inside_at(each, position);
+    case operation::move: {
+      const std::string at = named("coordinate" + map_at(each, position, "coordinate"));
+      return named(
+          text_from({call_of(each, position,
+                             text_from({at, ", coordinate(", text_of_number(each.extent), ")"})),
+                     " - ", at}));
+    }
+    default: return logic_at(each, position);
+    }
+  }
+
+  std::string call_of(const instruction& each, int position, std::string arguments) {
+    const bool has_state = each.type->size != 0;
+    for (int i = has_state ? 1 : 0; i < each.arguments.count(); ++i) {
+      arguments += text_from({arguments.empty() ? "" : ", ", name(each.arguments[i], position)});
+    }
+    return text_from({has_state ? name(each.arguments[0], position) : name_of(each.type) + "{}",
+                      "(", arguments, ")"});
+  }
+
+  // Neighbours that are known to be of one batch share it.
+  std::string draw_at(const instruction& each, int position) {
+    const bool in_runs =
+        each.alignment > 1 && (has_axis(tile_.whole_axes, 0) || tile_.widths[0] >= each.alignment);
+    const index_t lane =
+        in_runs ? (tile_.coordinate(position, 0) + each.residue) % each.alignment : 0;
+    const std::string first = named("std::uint64_t" + map_at(each, position, "index_t", -lane));
+    const std::string batch =
+        named(call_of(each, position, text_from({first, " / ", each.extent.known})));
+    return named(in_runs ? text_from({batch, ".values[", lane, "]"})
+                         : text_from({batch, ".at(", first, ")"}));
+  }
+
+  std::string inside_at(const instruction& each, int position) {
+    bool known = each.offset.is_literal() && (each.axes & ~tile_.whole_axes) == 0;
+    for (const kernel_number& stride : each.strides) {
+      known = known && stride.is_literal();
+    }
+    if (known) {
+      const index_t at = each.offset.known + literal_part(each, position);
+      return at >= 0 && at < each.extent.known ? "true" : "false";
+    }
+    return named(text_from({"is_inside(coordinate", map_at(each, position, "coordinate"),
+                            ", coordinate(", text_of_number(each.extent), "))"}));
+  }
+
+  std::string logic_at(const instruction& each, int position) {
+    const auto argument = [&, this](int i) { return name(each.arguments[i], position); };
+    const std::string first = argument(0);
+    const bool known = first == "true" || first == "false";
+    if (each.op == operation::negation) {
+      return known ? (first == "true" ? "false" : "true") : named("!" + first);
+    }
+    if (each.op == operation::choose) {
+      return known ? argument(first == "true" ? 1 : 2)
+                   : named(text_from({first, " ? ", argument(1), " : ", argument(2)}));
+    }
+    if (first == "true" || argument(1) == "false") {
+      return argument(1);
+    }
+    return known || argument(1) == "true" ? first : named(text_from({first, " && ", argument(1)}));
+  }
+
+  void write_group(int group) {
+    const instruction& leader = body_[group];
+    const group_accesses accesses(body_, group, tile_);
+    const std::string element = name_of(leader.type);
+    for (const vector_access& each : accesses.vectors) {
+      const element_use* const first = accesses.uses.data() + each.first;
+      const range<const element_use> uses{first, first + (each.last - each.first)};
+      const std::string address =
+          plus(line_of(body_[first->member], first->position, "index_t"), each.offset);
+      const index_t lanes = each.bytes / leader.type->size;
+      const std::string type =
+          lanes == 1 ? element : text_from({"packet<", element, ", ", lanes, ">"});
+      if (leader.op == operation::store) {
+        write_store(leader, type, address, uses);
+        continue;
+      }
+      const std::string loaded =
+          load(type, address, lanes,
+               leader.guard == no_value ? "true" : name(leader.guard, first->position));
+      for (const element_use& use : uses) {
+        name(use.member, use.position) =
+            lanes == 1
+                ? loaded
+                : text_from({loaded, "[", (use.offset - each.offset) / leader.type->size, "]"});
+      }
+    }
+  }
+
+  std::string load(const std::string& type, const std::string& address, index_t lanes,
+                   const std::string& guard) {
+    if (lanes > 1) {
+      return named(guard == "true"
+                       ? text_from({"load_packet<", type, ">(", address, ")"})
+                       : text_from({"load_packet_if<", type, ">(", guard, ", ", address, ")"}));
+    }
+    const std::string read = text_from({"*reinterpret_cast<const ", type, "*>(", address, ")"});
+    return named(guard == "true" ? read : text_from({guard, " ? ", read, " : zero<", type, ">()"}));
+  }
+
+  void write_store(const instruction& store, const std::string& type, const std::string& address,
+                   range<const element_use> uses) {
+    if (uses.size() == 1) {
+      text_ += text_from({"  *reinterpret_cast<", type, "*>(", address,
+                          ") = ", name(store.arguments[0], uses.first->position), ";\n"});
+      return;
+    }
+    std::string values;
+    for (const element_use& use : uses) {
+      values += text_from({values.empty() ? "" : ", ", name(store.arguments[0], use.position)});
+    }
+    text_ += text_from(
+        {"  store_packet(", address, ", packet_of<", name_of(store.type), ">(", values, "));\n"});
+  }
+
+  const kernel_body& body_;
+  const tile_box& tile_;
+  list_of<std::string> names_; // of each value at each position
+  numbering known_;
+  int count_ = 0;
+  std::string text_;
+};
+
+} // namespace lazuli::detail

@@ -1,0 +1,51 @@
+// The prebuilt kernels of an element-wise statement.
+#pragma once
+
+#include <lazuli/backend/cuda/prebuilt/brick_kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/kernel.hpp>
+#include <lazuli/plan/schedule.hpp>
+#include <lazuli/plan/split.hpp>
+
+namespace lazuli::detail {
+
+template <class T, int Rank, int Operands, class Evaluator>
+struct elementwise {
+  static constexpr tree_facts facts = tree_facts{sizes_written<T>} + Evaluator::facts;
+  static constexpr tile_menu menu = menu_for(facts, Rank);
+
+  static void run(loop_nest& nest, const void* evaluator, plan* report) {
+    run_in_pieces(nest, choose_tiling(nest, menu), launch, evaluator, report);
+  }
+
+  // Generated tiles rearrange wider elements as well as bricks do. Returns false if it ran nothing.
+  static bool try_with_bricks([[maybe_unused]] const loop_nest& nest,
+                              [[maybe_unused]] const void* evaluator,
+                              [[maybe_unused]] plan* report) {
+    if constexpr (suits_bricks(facts, Rank) &&
+                  (facts.unportable > 0 || facts.sizes.narrowest <= 2)) {
+      constexpr int repeats = walk_repeats(facts.sizes);
+      return detail::try_bricks<brick_kernel<T, repeats, Rank, Evaluator>, Rank>(
+          nest, choose_bricks(nest, menu_for(facts.sizes, Rank), repeats),
+          *static_cast<const Evaluator*>(evaluator), report);
+    } else {
+      return false;
+    }
+  }
+
+private:
+  static void launch(const loop_nest& piece, const tiling& how, const void* evaluator) {
+    kernel_parameters<Rank, Operands, Evaluator> with{
+        {}, {}, *static_cast<const Evaluator*>(evaluator)};
+    describe(piece, how, with.grid, with.operands);
+    const auto blocks = static_cast<unsigned>(divide_up(thread_count(piece, how), block_threads));
+    if (how.tile == menu.packets) {
+      launch_elementwise<T, menu.packets>(blocks, with);
+    } else if (how.tile == menu.channels) {
+      launch_elementwise<T, menu.channels>(blocks, with);
+    } else {
+      launch_elementwise<T, menu.spread>(blocks, with);
+    }
+  }
+};
+
+} // namespace lazuli::detail

@@ -1,0 +1,59 @@
+// What a functor says about itself: the kinds that it takes, its cost, and whether it is portable.
+#pragma once
+
+#include <lazuli/base/convert.hpp>
+#include <lazuli/base/portable.hpp>
+#include <lazuli/base/types.hpp>
+
+LAZULI_PORTABLE(
+    takes, namespace lazuli::detail {
+      // From this cost on, a repeated subtree is computed once. A function such as `sin` has it
+      // alone.
+      inline constexpr int costly = 8;
+
+      template <class F>
+      inline constexpr int cost_of = 1;
+
+      template <class F>
+        requires(F::cost > 0)
+      inline constexpr int cost_of<F> = F::cost;
+
+      // Whether a generated kernel can call it, since it is in one of the blocks that library.hpp
+      // lists.
+      template <class F>
+      inline constexpr bool is_portable = false;
+
+      template <class F>
+        requires(F::portable)
+      inline constexpr bool is_portable<F> = true;
+
+      // The base of a functor. Operands of a kind below Lowest are converted up to it; those above
+      // Highest are refused.
+      template <kind Lowest, kind Highest, int Cost = 1>
+      struct takes {
+        static constexpr bool portable = true;
+        static constexpr int cost = Cost;
+        static constexpr kind lowest = Lowest;
+        static constexpr kind highest = Highest;
+      };
+
+      using takes_any = takes<kind::boolean, kind::complex>;
+      using takes_real = takes<kind::boolean, kind::floating>;
+      using takes_floating = takes<kind::floating, kind::complex>;
+      using takes_real_floating = takes<kind::floating, kind::floating>;
+
+      template <class Takes>
+      using at_high_cost = takes<Takes::lowest, Takes::highest, costly>;
+
+      // F, with every argument converted to T first.
+      template <class F, class T>
+      struct converting {
+        static constexpr bool portable = is_portable<F>;
+        static constexpr int cost = cost_of<F>;
+
+        template <class... Arguments>
+        LAZULI_INLINE auto operator()(const Arguments&... arguments) const {
+          return F{}(detail::convert<T>(arguments)...);
+        }
+      };
+    })

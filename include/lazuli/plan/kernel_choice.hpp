@@ -1,0 +1,35 @@
+// Which statements gain from a generated kernel. The answer depends on the statement alone, never
+// on what is cached, so that a run repeats bit for bit.
+#pragma once
+
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/schedule.hpp>
+
+namespace lazuli::detail {
+
+// With fewer operations than this, a prebuilt kernel takes no longer than its launch.
+inline constexpr index_t min_generated_work = index_t{1} << 20;
+
+inline bool is_worth_compiling(index_t positions, const tree_facts& facts) {
+  return positions >= min_generated_work / (facts.cost + 1);
+}
+
+// Whether each operand is one value, or an array of its own that moves in whole vectors. A prebuilt
+// kernel is then at the limit. It takes a simplified nest.
+LAZULI_OUT_OF_LINE bool is_plain(const loop_nest& nest, const tile_menu& menu) {
+  const int lanes = menu.packets.lanes;
+  const int lead = packet_lead(nest, lanes);
+  bool plain = nest.rank == 1 && lead >= 0;
+  for (const operand* each = nest.sources().first; plain && each != nest.operands.last; ++each) {
+    if (each->is_accessed() && each->in_memory()) {
+      plain = access_to(*each, lanes, lead) != access::each;
+      for (const operand& earlier : range<const operand>{nest.sources().first, each}) {
+        plain = plain &&
+                (earlier.data != each->data || earlier.use != each->use || each->data == nullptr);
+      }
+    }
+  }
+  return plain;
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,93 @@
+// Finds the loads of a program that are the taps of one stencil: those that move alike through one
+// array, each within a few steps of another. Their distances become part of the kernel's class.
+#pragma once
+
+#include <lazuli/program/program.hpp>
+
+#include <algorithm>
+
+namespace lazuli::detail {
+
+// A stride of at most this many elements is a literal in the source, as is such an extent.
+inline constexpr index_t max_literal = 16;
+
+// The widest gap between taps. Every distance up to it may make a kernel of its own.
+inline constexpr index_t max_tap_gap = 4;
+
+inline bool is_literal_stride(index_t stride, index_t unit) {
+  return magnitude(stride) <= max_literal * unit;
+}
+
+struct tap {
+  int anchor = no_value; // the load of its group that has the lowest address
+  int shifts[max_rank]{};
+  index_t displacement = 0;
+};
+
+inline bool move_alike(const value& a, const value& b) {
+  const auto same = [](index_term x, index_term y) {
+    return x.value == y.value && x.factor == y.factor;
+  };
+  return a.type == b.type && a.guard == b.guard && a.data == b.data &&
+         std::equal(a.map.strides, a.map.strides + max_rank, b.map.strides) &&
+         std::equal(a.map.terms.begin(), a.map.terms.end(), b.map.terms.begin(), b.map.terms.end(),
+                    same);
+}
+
+// Takes the distance from one load to the next apart into steps, the longest strides first.
+inline bool try_to_follow(const value& from, const value& to, tap& place) {
+  const index_t size = from.type->size;
+  index_t rest = to.map.offset - from.map.offset;
+  for (index_t limit = INT64_MAX;;) {
+    int longest = no_value;
+    index_t stride = max_literal * size;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (const index_t own = magnitude(from.map.strides[axis]); own > stride && own < limit) {
+        longest = axis;
+        stride = own;
+      }
+    }
+    if (longest == no_value) {
+      break;
+    }
+    const index_t steps = divide_down(rest + stride / 2, stride);
+    if (magnitude(steps) > max_tap_gap) {
+      return false;
+    }
+    place.shifts[longest] += static_cast<int>(from.map.strides[longest] < 0 ? -steps : steps);
+    rest -= steps * stride;
+    limit = stride;
+  }
+  place.displacement += rest;
+  return rest % size == 0 && magnitude(rest) <= max_tap_gap * size;
+}
+
+// A tap for each value.
+inline list_of<tap> group_loads(const program& in) {
+  list_of<tap> taps(in.values.size());
+  list_of<int> loads;
+  for (int number = 0; number < in.values.count(); ++number) {
+    taps[number].anchor = number;
+    if (in.values[number].op == operation::load) {
+      auto at = loads.end();
+      while (at != loads.begin() && in.values[at[-1]].map.offset > in.values[number].map.offset) {
+        --at;
+      }
+      loads.insert(at, number);
+    }
+  }
+  for (int next = 1; next < loads.count(); ++next) {
+    const value& own = in.values[loads[next]];
+    for (int earlier = next - 1; earlier >= 0; --earlier) {
+      const value& other = in.values[loads[earlier]];
+      if (tap place = taps[loads[earlier]];
+          move_alike(other, own) && try_to_follow(other, own, place)) {
+        taps[loads[next]] = place;
+        break;
+      }
+    }
+  }
+  return taps;
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,107 @@
+// Whether the reductions of a statement are short enough to unroll, which makes it element-wise.
+#pragma once
+
+#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/reduction.hpp>
+
+#include <cstring>
+#include <vector>
+
+namespace lazuli::detail {
+
+// The most elements that a position takes for one reduction, with those that it lies within.
+inline constexpr index_t max_unrolled = 64;
+
+// A thread reads at most this many neighbouring bytes. Longer rows are better shared by threads.
+inline constexpr index_t max_unrolled_run = 64;
+
+// The bytes of an operand that go into one result and lie closer together than those of the next.
+inline index_t run_for_one_result(const reduction& each, const operand& source) {
+  index_t across = INT64_MAX;
+  for (int axis = 0; axis < each.nest.rank; ++axis) {
+    if (!has_axis(each.reduced_axes, axis) && source.strides[axis] != 0) {
+      across = smaller(across, magnitude(source.strides[axis]));
+    }
+  }
+  index_t run = source.size;
+  for (int axis = 0; axis < each.nest.rank && across != INT64_MAX; ++axis) {
+    const index_t stride = magnitude(source.strides[axis]);
+    run *= has_axis(each.reduced_axes, axis) && stride != 0 && stride < across
+               ? each.nest.extents[axis]
+               : 1;
+  }
+  return run;
+}
+
+// A result that several positions use is computed by each, unless they are in one tile.
+inline bool is_short(const reduction& each, index_t positions) {
+  index_t length = 1;
+  for (const reduction* outer = &each; outer != nullptr; outer = outer->parent) {
+    length = smaller(length * smaller(outer->length(), max_unrolled + 1), max_unrolled + 1);
+  }
+  if (length > max_unrolled || each.nest.size() == 0) {
+    return false;
+  }
+  bool fits = positions * length / each.nest.size() * each.length() <= max_unrolled;
+  for (const operand& source : each.sources()) {
+    fits = fits && run_for_one_result(each, source) <= max_unrolled_run;
+  }
+  return fits;
+}
+
+// The outputs must have one shape, and need no temporary.
+LAZULI_OUT_OF_LINE bool can_unroll(const reducing& work) {
+  const loop_nest& frame = work.outputs.first->nest;
+  bool can = frame.size() > 0;
+  for (const reduction& each : work.reductions) {
+    can = can && is_short(each, frame.size());
+  }
+  for (const output& writer : work.outputs) {
+    can = can && std::memcmp(writer.nest.extents, frame.extents, sizeof(frame.extents)) == 0;
+    const auto check_sources = [&](const loop_nest& part, operand_range sources,
+                                   bool may_be_in_step) {
+      for (const operand* each = sources.first; can && each < sources.last;
+           each += 1 + each->nested) {
+        can = (may_be_in_step && in_step(writer.nest.destination(), *each)) ||
+              !overlaps(writer.nest, part, *each);
+      }
+    };
+    for (const output& reader : work.outputs) {
+      check_sources(reader.nest, reader.nest.sources(), true);
+    }
+    for (const reduction& reader : work.reductions) {
+      check_sources(reader.nest, reader.sources(), false);
+    }
+  }
+  return can;
+}
+
+// What such a statement reads and writes, with each distinct array once.
+[[gnu::cold]] inline index_t bytes_moved_unrolled(const reducing& work) {
+  std::vector<operand> counted;
+  index_t total = 0;
+  const auto add = [&](const loop_nest& part, operand_range entries) {
+    for (operand* each = entries.first; each < entries.last; each += 1 + each->nested) {
+      loop_nest alone = part;
+      alone.operands = {each, each + 1};
+      operand seen = *each;
+      seen.span = each->nested == 0 ? bytes_moved(alone) : 0;
+      for (const operand& earlier : counted) {
+        const bool same = seen.data != nullptr && earlier.data == seen.data &&
+                          earlier.use == seen.use && earlier.span == seen.span;
+        seen.span = same ? 0 : seen.span;
+      }
+      counted.push_back(seen);
+      total += seen.span;
+    }
+  };
+  for (const output& each : work.outputs) {
+    add(each.nest, each.nest.operands);
+  }
+  for (const reduction& each : work.reductions) {
+    add(each.nest, each.sources());
+  }
+  return total;
+}
+
+} // namespace lazuli::detail

@@ -1,0 +1,260 @@
+// Turns a tape into a program. Windows become index maps, selections become guarded loads, and
+// reductions are unrolled.
+#pragma once
+
+#include <lazuli/program/program.hpp>
+#include <lazuli/program/tape.hpp>
+
+#include <utility>
+
+namespace lazuli::detail {
+
+// NOLINTBEGIN(misc-no-recursion): as deep as the tree
+class lowering {
+public:
+  static program run(const tape& statement) { return lowering(statement).outputs(); }
+
+private:
+  // Where a subtree is evaluated.
+  struct scope {
+    const index_map* axes; // the coordinates of the loops that its operands have strides for
+    int guard = no_value;
+    const tape_node* window = nullptr; // the innermost that it lies in
+    const index_map* moves = nullptr;  // along that window's free axes
+    const scope* outer = nullptr;      // the scope around that window
+  };
+
+  explicit lowering(const tape& statement)
+      : tape_(statement), constants_(statement.nodes.size(), no_value) {}
+
+  program outputs() {
+    index_map axes[max_rank];
+    made_.rank = tape_.outer.rank;
+    for (int axis = 0; axis < made_.rank; ++axis) {
+      made_.extents[axis] = tape_.outer.extents[axis];
+      axes[axis].strides[axis] = 1;
+    }
+    const tape_node* const last = tape_.nodes.data() + tape_.nodes.size();
+    for (const tape_node* each = tape_.nodes.data(); each != last; each = after(each)) {
+      if (tape_.table[each->operand].use == role::written) {
+        value store = access(operation::store, each, {axes});
+        store.arguments = {converted(each->type, each + 1, {axes})};
+        made_.add(std::move(store));
+      }
+    }
+    return std::move(made_);
+  }
+
+  [[nodiscard]] const tape_node* after(const tape_node* node) const {
+    return tape_.nodes.data() + node->end;
+  }
+
+  // An operand's position, or with a `unit` of its size, how many bytes it is from its first.
+  [[nodiscard]] index_map map_of(int entry, const scope& in, index_t unit = 1) const {
+    const operand& of = tape_.table[entry];
+    index_map map{of.first};
+    for (int axis = 0; axis < max_rank; ++axis) {
+      map.add(in.axes[axis], of.strides[axis] * unit);
+    }
+    for (const scope* each = &in; each->window != nullptr; each = each->outer) {
+      const tape_node& window = *each->window;
+      const index_t within = entry - window.operand - window.bounds;
+      for (int axis = 0; axis < window.count; ++axis) {
+        map.add(each->moves[axis], window.steps[within * window.count + axis]);
+      }
+    }
+    return map;
+  }
+
+  [[nodiscard]] value access(operation op, const tape_node* node, const scope& in) const {
+    const operand& of = tape_.table[node->operand];
+    value made{op, node->type, {}, map_of(node->operand, in, of.size), 0, in.guard, of.storage};
+    // An array that `explain` has not allocated gets an address far from all others.
+    made.map.offset +=
+        (of.data != nullptr ? address_of(of) : index_t{node->operand + 1} << 48) - of.first;
+    return made;
+  }
+
+  int constant(const tape_node* node) {
+    int& known = constants_[node - tape_.nodes.data()];
+    if (known == no_value) {
+      known = made_.add({.op = operation::constant, .type = node->function, .data = node->state});
+    }
+    return known;
+  }
+
+  // A use of a node's functor, with no arguments yet but its state.
+  value applying(operation op, const tape_node* node) {
+    return {op, node->function,
+            node->function->size == 0 ? list_of<int>{} : list_of<int>{constant(node)}};
+  }
+
+  int call(const tape_node* node, const list_of<int>& arguments) {
+    value made = applying(operation::call, node);
+    made.arguments.insert(made.arguments.end(), arguments.begin(), arguments.end());
+    return made_.add(std::move(made));
+  }
+
+  // A node of a 16-bit type may give a float that is not rounded yet, so it is always converted.
+  int converted(const symbol* to, const tape_node* node, const scope& in) {
+    const int given = lower(node, in);
+    const bool exact =
+        to == node->type && (to->computed == nullptr || node->kind == node_kind::leaf);
+    return exact ? given : made_.add({operation::convert, to, {given}});
+  }
+
+  int computed(const tape_node* node, const scope& in) {
+    return converted(node->type->computed == nullptr ? node->type : node->type->computed, node, in);
+  }
+
+  int both(int a, int b) {
+    return a == no_value ? b : made_.add({operation::both, nullptr, {a, b}});
+  }
+
+  // Divides `flat` in place and returns the remainder.
+  index_map take_digit(index_map& flat, index_t extent) {
+    const int quotient = made_.add({operation::quotient, nullptr, {}, flat, larger(extent, 1)});
+    index_map rest = std::exchange(flat, index_map::of_value(quotient));
+    rest.add_term(quotient, -larger(extent, 1));
+    return rest;
+  }
+
+  int lower(const tape_node* node, const scope& in) {
+    switch (node->kind) {
+    case node_kind::leaf: return made_.add(access(operation::load, node, in));
+    case node_kind::position:
+      return made_.add({operation::position, nullptr, {}, map_of(node->operand, in)});
+    case node_kind::scalar: return constant(node);
+    case node_kind::draw: return lower_draw(node, in);
+    case node_kind::select: return lower_pieces(node, node + 1, in);
+    case node_kind::fetch:
+    case node_kind::flat_fetch: return lower_fetch(node, in);
+    case node_kind::check: return lower_check(node, in);
+    case node_kind::reduce: return lower_reduction(node, in);
+    default: break;
+    }
+    list_of<int> arguments;
+    for (const tape_node* child = node + 1; child != after(node); child = after(child)) {
+      arguments.push_back(computed(child, in));
+    }
+    return call(node, arguments);
+  }
+
+  int lower_draw(const tape_node* node, const scope& in) {
+    value made = applying(operation::draw, node);
+    made.map = map_of(node->operand, in);
+    made.extent = node->count;
+    return made_.add(std::move(made));
+  }
+
+  int lower_check(const tape_node* node, const scope& in) {
+    const int index = lower(node + 1, in);
+    if (const index_t count = node[1].type->count; count != 0 && count <= *node->extents) {
+      return made_.add({operation::convert, symbol_of<index_t>, {index}, {}, count});
+    }
+    const int faults = made_.add({operation::constant,
+                                  symbol_of<fault_reporter>,
+                                  {},
+                                  {},
+                                  1,
+                                  no_value,
+                                  &tape_.table[node->end_operand - 1].first});
+    return made_.add({operation::check, nullptr, {index, faults}, {}, *node->extents, in.guard});
+  }
+
+  int lower_fetch(const tape_node* node, const scope& in) {
+    const tape_node* window = node + 1;
+    index_map moves[max_rank];
+    int count = 0;
+    for (const tape_node* index = after(window); index != after(node); index = after(index)) {
+      moves[count++] = index_map::of_value(lower(index, in));
+    }
+    for (int axis = window->count - 1; axis > 0 && node->kind == node_kind::flat_fetch; --axis) {
+      moves[axis] = take_digit(moves[0], window->extents[axis]);
+    }
+    return lower(window + 1, {in.axes, in.guard, window, moves, &in});
+  }
+
+  // The value of a selection where no piece before this one has the position.
+  int lower_pieces(const tape_node* node, const tape_node* piece, const scope& in) {
+    index_map moves[max_rank];
+    scope within{in.axes, in.guard, piece, moves, &in};
+    if (after(piece) == after(node)) {
+      for (int axis = 0; axis < piece->bounds && node->function != nullptr; ++axis) {
+        value move = applying(operation::move, node);
+        move.map = map_of(piece->operand + axis, in);
+        move.extent = piece->extents[axis];
+        moves[axis] = index_map::of_value(made_.add(std::move(move)));
+      }
+      return converted(node->type, piece + 1, within);
+    }
+    int inside = made_.add({.op = operation::truth, .extent = 1});
+    for (int axis = 0; axis < piece->bounds; ++axis) {
+      inside = both(inside, made_.add({operation::inside,
+                                       nullptr,
+                                       {},
+                                       map_of(piece->operand + axis, in),
+                                       piece->extents[axis]}));
+    }
+    within.guard = both(in.guard, inside);
+    const int own = converted(node->type, piece + 1, within);
+    scope elsewhere = in;
+    elsewhere.guard = both(in.guard, made_.add({operation::negation, nullptr, {inside}}));
+    const int other = lower_pieces(node, after(piece), elsewhere);
+    return made_.add({operation::choose, nullptr, {inside, own, other}});
+  }
+
+  int lower_reduction(const tape_node* node, const scope& in) {
+    for (const loops& own : tape_.reductions) {
+      if (own.operand == node->operand) {
+        return made_.add(
+            {operation::convert, node->type, {call(node + 2, {unrolled(node, own, in)})}});
+      }
+    }
+    return made_.add(access(operation::load, node, in));
+  }
+
+  // The node's operand is its place among the dense results, whose digits are the kept coordinates.
+  int unrolled(const tape_node* node, const loops& own, const scope& in) {
+    index_map axes[max_rank];
+    index_map result = map_of(node->operand, in);
+    index_t length = 1;
+    int outermost = no_value;
+    for (int axis = 0; axis < own.rank; ++axis) {
+      if (has_axis(own.reduced_axes, axis)) {
+        length *= own.extents[axis];
+        continue;
+      }
+      if (outermost != no_value) {
+        axes[outermost] = take_digit(result, own.extents[outermost]);
+      }
+      axes[outermost = axis] = result;
+    }
+    return merged(node, own, axes, 0, length);
+  }
+
+  // A few in turn, so that products fuse with sums, and otherwise pairwise, for accuracy.
+  int merged(const tape_node* node, const loops& own, index_map* axes, index_t first,
+             index_t count) {
+    constexpr index_t in_turn = 8;
+    if (count > 1) {
+      const index_t before = count <= in_turn ? count - 1 : count / 2;
+      return call(node + 1, {merged(node, own, axes, first, before),
+                             merged(node, own, axes, first + before, count - before)});
+    }
+    for (int axis = 0; axis < own.rank; ++axis) {
+      if (has_axis(own.reduced_axes, axis)) {
+        axes[axis].offset = first % own.extents[axis];
+        first /= own.extents[axis];
+      }
+    }
+    return converted(node[1].type, node + 3, {axes});
+  }
+
+  const tape& tape_;
+  list_of<int> constants_; // for each node
+  program made_;
+};
+// NOLINTEND(misc-no-recursion)
+
+} // namespace lazuli::detail

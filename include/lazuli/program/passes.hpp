@@ -1,0 +1,30 @@
+// The passes, in their order.
+#pragma once
+
+#include <lazuli/program/fold_quotients.hpp>
+#include <lazuli/program/number_values.hpp>
+#include <lazuli/program/resolve_bounds.hpp>
+#include <lazuli/program/share_constants.hpp>
+#include <lazuli/program/simplify_loops.hpp>
+
+namespace lazuli::detail {
+
+inline program optimised(program in) {
+  fold_quotients(in);
+  resolve_bounds(in);
+  share_constants(in);
+  number_values(in);
+  simplify_loops(in);
+  return in;
+}
+
+// An optimised program on the part of its loops that is away from the edges of pads and rolls.
+inline program interior_of(const program& whole) {
+  program part = whole;
+  resolve_bounds(part, whole.extents);
+  resolve_bounds(part); // a later margin may have decided an earlier bound
+  number_values(part);
+  return part;
+}
+
+} // namespace lazuli::detail
