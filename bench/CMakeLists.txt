@@ -6,23 +6,23 @@ lazuli_find_dependency(benchmark VERSION 1.7 CONDA benchmark=1.8.4
 add_executable(lazuli_bench headline.cu layouts.cu stencils.cu black_scholes.cu
                reductions.cu rows.cu sweep.cu indexing.cu monte_carlo.cu
                copies.cu launch.cu libraries.cu applications.cu)
-target_link_libraries(lazuli_bench PRIVATE lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark_main)
+target_link_libraries(lazuli_bench PRIVATE lazuli::compiled lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark_main)
 
 if(TARGET lazuli::mpi)
   add_executable(lazuli_bench_halo halo.cu)
-  target_link_libraries(lazuli_bench_halo PRIVATE lazuli::mpi lazuli_warnings)
+  target_link_libraries(lazuli_bench_halo PRIVATE lazuli::compiled lazuli::mpi lazuli_warnings)
 endif()
 
 add_executable(lazuli_cliffs cliffs/main.cu cliffs/elementwise.cu cliffs/sums.cu)
-target_link_libraries(lazuli_cliffs PRIVATE lazuli::lazuli lazuli_warnings benchmark::benchmark)
+target_link_libraries(lazuli_cliffs PRIVATE lazuli::compiled lazuli_warnings benchmark::benchmark)
 
 add_executable(lazuli_soak soak.cu)
-target_link_libraries(lazuli_soak PRIVATE lazuli::lazuli lazuli_warnings)
+target_link_libraries(lazuli_soak PRIVATE lazuli::compiled lazuli_warnings)
 
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   add_executable(lazuli_bench_host host.cpp)
-  target_link_libraries(lazuli_bench_host PRIVATE lazuli::lazuli lazuli_warnings Eigen3::Eigen benchmark::benchmark)
+  target_link_libraries(lazuli_bench_host PRIVATE lazuli::compiled lazuli_warnings Eigen3::Eigen benchmark::benchmark)
 else()
   message(STATUS "Eigen was not found: the benchmarks of the host are left out")
 endif()

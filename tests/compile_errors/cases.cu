@@ -37,7 +37,9 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
 #elif defined(MIXED_SIDES)               // : write `destination = lz::copy
   h = d;
 #elif defined(NO_NVCC)                   // : compile this file with nvcc
-  d = d + 1;
+  d = lz::map([](float x) { return x + 1; }, d);
+#elif defined(NO_NVCC_FOR_A_REDUCTION)   // : compile this file with nvcc
+  d = d - sum(d);
 #elif defined(NO_SPACE)                  // : write lz::eval<lz::device>
   auto a = lz::eval(lz::ones(3));
 #elif defined(FLOAT_TO_INT)              // : convert the right side with lz::astype

@@ -21,7 +21,7 @@ foreach(page IN LISTS pages)
   get_filename_component(name ${page} NAME_WE)
   configure_file(page.cu.in ${name}.cu @ONLY)
   add_executable(lazuli_manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
-  target_link_libraries(lazuli_manual_${name} PRIVATE lazuli::lazuli lazuli_warnings
+  target_link_libraries(lazuli_manual_${name} PRIVATE lazuli::compiled lazuli_warnings
                         ${libraries_of_${name}})
   lazuli_add_device_test("the code in ${page}" lazuli_manual_${name})
 endforeach()

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
 #include <iterator>
 #include <string>
@@ -28,8 +29,11 @@ public:
   }
 
 private:
+  static inline std::atomic<int> made{0};
+
   std::filesystem::path path_ =
-      std::filesystem::temp_directory_path() / ("lazuli-test-" + std::to_string(::getpid()));
+      std::filesystem::temp_directory_path() /
+      ("lazuli-test-" + std::to_string(::getpid()) + "-" + std::to_string(++made));
 };
 
 } // namespace test

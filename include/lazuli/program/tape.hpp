@@ -131,9 +131,10 @@ void record(tape& to,
 
 template <class Source, int Free, bool Bounded>
 void record(tape& to, const window_evaluator<Source, Free, Bounded>& window) {
-  const auto at = to.open({node_kind::window, nullptr, nullptr, nullptr, Free, window.extents.along,
-                           reinterpret_cast<const index_t*>(&window.steps), window.bounds},
-                          window.bounds);
+  tape_node node{.kind = node_kind::window, .count = Free, .bounds = window.bounds};
+  node.extents = window.extents.along;
+  node.steps = reinterpret_cast<const index_t*>(&window.steps);
+  const auto at = to.open(node, node.bounds);
   record(to, window.source);
   to.close(at);
 }

@@ -1,7 +1,7 @@
 file(GLOB mpi_sources CONFIGURE_DEPENDS *.cpp *.cu)
 add_executable(lazuli_mpi_tests ${mpi_sources} ../../support/main.cpp)
 target_include_directories(lazuli_mpi_tests PRIVATE ../..)
-target_link_libraries(lazuli_mpi_tests PRIVATE lazuli::mpi lazuli_warnings Catch2::Catch2)
+target_link_libraries(lazuli_mpi_tests PRIVATE lazuli::compiled lazuli::mpi lazuli_warnings Catch2::Catch2)
 
 # Open MPI 4 and 5 have to be told to run as root, as in a container, and on too few cores.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=1

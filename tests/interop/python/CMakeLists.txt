@@ -12,7 +12,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(lazuli_probe NB_SUPPRESS_WARNINGS probe.cu)
 set_target_properties(lazuli_probe PROPERTIES CUDA_VISIBILITY_PRESET hidden)
-target_link_libraries(lazuli_probe PRIVATE lazuli::python lazuli_warnings)
+target_link_libraries(lazuli_probe PRIVATE lazuli::compiled lazuli::python lazuli_warnings)
 
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME "pip installs the example extension"

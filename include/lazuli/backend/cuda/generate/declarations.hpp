@@ -45,6 +45,9 @@ inline void skip_brackets(std::string_view& text, std::string_view open, std::st
 }
 
 inline std::string_view declared_name(std::string_view text) {
+  if (text.starts_with("enum") && !text.starts_with("enum class")) {
+    return {};
+  }
   for (std::string_view last; !text.empty();) {
     const std::string_view token = take_token(text);
     if (token == "<") {
@@ -119,10 +122,12 @@ inline std::string laid_out(std::string_view text) {
       open.pop_back();
     }
     const std::string_view next = next_token(text);
-    const bool after_block = ends_block || (token == ")" && lines.ends_with("})") && next != "{");
-    new_line = !open.empty() && open.back() == '{' &&
-               (token == "{" || token == ";" ||
-                (after_block && next != "else" && !next.empty() && is_in_word(next[0])));
+    const bool after_block =
+        ends_block || lines.ends_with("})") || lines.ends_with(" {}") || lines.ends_with("{ }");
+    new_line =
+        !open.empty() && open.back() == '{' &&
+        (token == "{" || token == ";" ||
+         (after_block && next != "else" && !next.empty() && (next == "[" || is_in_word(next[0]))));
   }
   return lines + "\n";
 }
