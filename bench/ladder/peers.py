@@ -38,6 +38,9 @@ class Peer:
     def pad(self, matrix: Array) -> Array:
         return self.xp.pad(matrix, 1)
 
+    def pad_with_edges(self, matrix: Array) -> Array:
+        return self.xp.pad(matrix, 1, "edge")
+
     def to_numpy(self, values: Array) -> Array:
         return np.asarray(values)
 
@@ -79,6 +82,9 @@ class TorchCompile(Peer):
 
     def pad(self, matrix: Array) -> Array:
         return self.xp.nn.functional.pad(matrix, (1, 1, 1, 1))
+
+    def pad_with_edges(self, matrix: Array) -> Array:
+        return self.xp.nn.functional.pad(matrix[None], (1, 1, 1, 1), "replicate")[0]
 
     def to_numpy(self, values: Array) -> Array:
         return values.cpu().numpy()

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from everyday import everyday
 from peers import PEERS, Peer
 from report import Results, write_report
 from rows import applications, statements
@@ -54,11 +55,19 @@ def time_peer(name: str, rows: list[str], samples: str, results: Results) -> Non
 
 def main() -> None:
     nobody = Peer()
-    every_row = list(statements(nobody) | applications(nobody))
+    ladder = list(statements(nobody) | applications(nobody))
+    others = list(everyday(nobody))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the path of lazuli_bench")
     parser.add_argument("folder", type=Path, help="for ladder.md, ladder.svg and ladder.json")
-    parser.add_argument("--rows", nargs="+", choices=every_row, default=every_row, metavar="ROW")
+    parser.add_argument("--rows", nargs="+", choices=ladder + others, default=ladder, metavar="ROW")
+    parser.add_argument(
+        "--everyday",
+        action="store_const",
+        const=others,
+        dest="rows",
+        help="the everyday statements in place of the ladder",
+    )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     given = parser.parse_args()
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from everyday import everyday
 from peers import PEERS, Array, Function, Peer
 from rows import STEPS, Noise, Row, applications, statements
 
@@ -58,7 +59,7 @@ def measure(peer: Peer, row: Row, sample: Array) -> dict[str, Any]:
 def main() -> None:
     name, folder, *wanted = sys.argv[1:]
     peer = PEERS[name]()
-    rows = statements(peer) | applications(peer)
+    rows = statements(peer) | applications(peer) | everyday(peer)
     for row in wanted:
         try:
             figures = measure(peer, rows[row], np.load(Path(folder, f"{row}.npy")))
