@@ -1,3 +1,32 @@
 // The one source of lazuli::compiled: what a header-only build compiles in every file.
-#include <lazuli/backend/cuda/generate/generator.hpp>
+#define LAZULI_BUILDING_COMPILED
+
+#include <lazuli/backend/cuda/copy/block.hpp>
+#include <lazuli/backend/cuda/copy/copy.hpp>
+#include <lazuli/backend/cuda/copy/crossing.hpp>
+#include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
+#include <lazuli/backend/cuda/generate/run.hpp>
+#include <lazuli/backend/cuda/generate/unrolled.hpp>
+#include <lazuli/expr/traverse.hpp>
+#include <lazuli/expr/window.hpp>
+#include <lazuli/plan/brick_schedule.hpp>
+#include <lazuli/plan/fold_schedule.hpp>
+#include <lazuli/plan/kernel_choice.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/plan/overlap.hpp>
+#include <lazuli/plan/pitched.hpp>
+#include <lazuli/plan/repeats.hpp>
+#include <lazuli/plan/schedule.hpp>
+#include <lazuli/plan/split.hpp>
+#include <lazuli/plan/statement.hpp>
+#include <lazuli/plan/tiling.hpp>
+#include <lazuli/plan/unrolling.hpp>
+#include <lazuli/runtime/device.hpp>
+#include <lazuli/runtime/device_buffer.hpp>
+#include <lazuli/runtime/driver.hpp>
+#include <lazuli/runtime/kernels.hpp>
+#include <lazuli/runtime/log.hpp>
+#include <lazuli/runtime/pool.hpp>
+#include <lazuli/runtime/queue.hpp>
+#include <lazuli/runtime/synchronize.hpp>

@@ -34,7 +34,7 @@ if(NOT TARGET lazuli::lazuli)
   add_library(lazuli_compiled STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/compiled.cpp)
   target_link_libraries(lazuli_compiled PRIVATE lazuli::lazuli)
   target_compile_definitions(lazuli_compiled PUBLIC LAZULI_COMPILED)
-  set_target_properties(lazuli_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(lazuli_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   lazuli_add_target(compiled lazuli_compiled lazuli::lazuli)
 
   # These two work on the device whether or not their library for the host is found.

@@ -37,7 +37,8 @@ auto embedding() {
 
 auto upsample() {
   const auto x = noise_of(16, 1024, 1024);
-  return reshape(broadcast_to(x(_, _, newaxis, _, newaxis), shape{16, 1024, 2, 1024, 2}), 16, 2048, 2048);
+  return reshape(broadcast_to(x(_, _, newaxis, _, newaxis), shape{16, 1024, 2, 1024, 2}), 16, 2048,
+                 2048);
 }
 
 auto cross() {
@@ -67,10 +68,13 @@ const bool added =
     add_statement("bias_gelu", bias_gelu) && add_statement("channel_bias", channel_bias) &&
     add_statement("look_up", look_up) && add_statement("interpolate", interpolate) &&
     add_statement("embedding", embedding) && add_statement("upsample", upsample) &&
-    add_statement("cross", cross) && add_statement("rotary", rotary) && add_statement("joined", joined) &&
-    add_statement("symmetric", symmetric) &&
-    add_statement("flat_transpose", [] { return 2 * reshape(transpose(noise_of(8192, 8192)), -1); }) &&
-    add_statement("to_channels_last", [] { return 2 * permute_dims(noise_of<lz::half>(128, 256, 56, 56), lz::axes(0, 2, 3, 1)); });
+    add_statement("cross", cross) && add_statement("rotary", rotary) &&
+    add_statement("joined", joined) && add_statement("symmetric", symmetric) &&
+    add_statement("flat_transpose",
+                  [] { return 2 * reshape(transpose(noise_of(8192, 8192)), -1); }) &&
+    add_statement("to_channels_last", [] {
+      return 2 * permute_dims(noise_of<lz::half>(128, 256, 56, 56), lz::axes(0, 2, 3, 1));
+    });
 
 } // namespace
 } // namespace bench

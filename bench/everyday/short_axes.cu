@@ -47,9 +47,9 @@ auto softmax8() {
 }
 
 const bool added = add_statement("distances", distances) && add_statement("grey", grey) &&
-                   add_statement("unit_vectors", unit_vectors) && add_statement("max_pool", max_pool) &&
-                   add_statement("matvec3", matvec3) && add_statement("matmul4", matmul4) &&
-                   add_statement("softmax8", softmax8) &&
+                   add_statement("unit_vectors", unit_vectors) &&
+                   add_statement("max_pool", max_pool) && add_statement("matvec3", matvec3) &&
+                   add_statement("matmul4", matmul4) && add_statement("softmax8", softmax8) &&
                    add_statement("mean_of_planes", [] { return mean(noise_of(8, many / 8), 0); });
 
 } // namespace

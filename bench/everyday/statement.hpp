@@ -40,6 +40,8 @@ auto sum_of(const Term& term) {
 }
 
 // What is left of an axis when a window of `width` has its element k there.
-inline slice tap(int k, int width) { return k + 1 == width ? slice(k, _) : slice(k, k + 1 - width); }
+inline slice tap(int k, int width) {
+  return k + 1 == width ? slice(k, _) : slice(k, k + 1 - width);
+}
 
 } // namespace bench

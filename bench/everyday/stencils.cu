@@ -10,7 +10,8 @@ float weight(int k) { return 1.F / static_cast<float>(k + 2); }
 
 template <int Width>
 auto filtered(const auto& a) {
-  return sum_of<Width * Width>([&](int k) { return weight(k) * a(tap(k / Width, Width), tap(k % Width, Width)); });
+  return sum_of<Width * Width>(
+      [&](int k) { return weight(k) * a(tap(k / Width, Width), tap(k % Width, Width)); });
 }
 
 auto laplacian(const auto& a) {
@@ -24,15 +25,19 @@ auto periodic_laplacian(const auto& a) {
 
 auto stencil27() {
   const auto a = noise_of(400, 400, 400);
-  return sum_of<27>([&](int k) { return weight(k) * a(tap(k / 9, 3), tap(k / 3 % 3, 3), tap(k % 3, 3)); });
+  return sum_of<27>(
+      [&](int k) { return weight(k) * a(tap(k / 9, 3), tap(k / 3 % 3, 3), tap(k % 3, 3)); });
 }
 
 auto star25() {
   const auto a = noise_of(400, 400, 400);
-  const auto at = [&](int z, int y, int x) { return a(tap(4 + z, 9), tap(4 + y, 9), tap(4 + x, 9)); };
+  const auto at = [&](int z, int y, int x) {
+    return a(tap(4 + z, 9), tap(4 + y, 9), tap(4 + x, 9));
+  };
   return at(0, 0, 0) + sum_of<4>([&](int k) {
            const int r = k + 1;
-           return weight(k) * (at(r, 0, 0) + at(-r, 0, 0) + at(0, r, 0) + at(0, -r, 0) + at(0, 0, r) + at(0, 0, -r));
+           return weight(k) * (at(r, 0, 0) + at(-r, 0, 0) + at(0, r, 0) + at(0, -r, 0) +
+                               at(0, 0, r) + at(0, 0, -r));
          });
 }
 
@@ -66,7 +71,8 @@ auto weno5() {
   const auto b = share(0.6, v(1) - 2 * v(2) + v(3), v(1) - v(3));
   const auto c = share(0.3, v(2) - 2 * v(3) + v(4), 3 * v(2) - 4 * v(3) + v(4));
   return (a * (2 * v(0) - 7 * v(1) + 11 * v(2)) + b * (5 * v(2) - v(1) + 2 * v(3)) +
-          c * (2 * v(2) + 5 * v(3) - v(4))) / (6 * (a + b + c));
+          c * (2 * v(2) + 5 * v(3) - v(4))) /
+         (6 * (a + b + c));
 }
 
 auto runge_kutta() {
@@ -92,10 +98,13 @@ const bool added =
     add_statement("stencil27", stencil27) && add_statement("star25", star25) &&
     add_statement("fir16", fir16) && add_statement("sobel", sobel) && add_statement("life", life) &&
     add_statement("padded", [] { return laplacian(pad(noise_of(8192, 8192), 1)); }) &&
-    add_statement("edge_blur", [] { return filtered<3>(pad(noise_of(8192, 8192), 1, lz::pad_mode::edge)); }) &&
+    add_statement("edge_blur",
+                  [] { return filtered<3>(pad(noise_of(8192, 8192), 1, lz::pad_mode::edge)); }) &&
     add_statement("biharmonic", [] { return laplacian(laplacian(noise_of(8192, 8192))); }) &&
-    add_statement("biharmonic_rolls", [] { return periodic_laplacian(periodic_laplacian(noise_of(8192, 8192))); }) &&
-    add_statement("weno5", weno5) && add_statement("runge_kutta", runge_kutta) && add_statement("upwind", upwind);
+    add_statement("biharmonic_rolls",
+                  [] { return periodic_laplacian(periodic_laplacian(noise_of(8192, 8192))); }) &&
+    add_statement("weno5", weno5) && add_statement("runge_kutta", runge_kutta) &&
+    add_statement("upwind", upwind);
 
 } // namespace
 } // namespace bench

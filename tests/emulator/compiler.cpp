@@ -4,7 +4,6 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <regex>
 #include <string>
@@ -59,12 +58,6 @@ nvrtcResult compile(nvrtcProgram unit, int count, const char* const* given) {
   LAZULI_REAL(nvrtcGetProgramLogSize)(unit, &size);
   std::string log(size, ' ');
   LAZULI_REAL(nvrtcGetProgramLog)(unit, log.data());
-  if (const char* d = std::getenv("DUMP")) {
-    static int n;
-    FILE* f = fopen((std::string(d) + std::to_string(n++) + ".cu").c_str(), "w");
-    fprintf(f, "%s\n/* %s */\n", latest().source.c_str(), log.c_str());
-    fclose(f);
-  } // DEBUG
   return status == NVRTC_SUCCESS && !is_clean(log, latest().source) ? NVRTC_ERROR_COMPILATION
                                                                     : status;
 }

@@ -24,13 +24,25 @@
 // build to save nanoseconds.
 #ifdef __clang__
 #define LAZULI_ONE_COPY gnu::noinline
+#define LAZULI_NO_COPY gnu::gnu_inline, gnu::noinline
 #else
 #define LAZULI_ONE_COPY gnu::noinline, gnu::noclone
+#define LAZULI_NO_COPY gnu::gnu_inline, gnu::optimize(0) // g++ refuses noinline here
 #endif
-#define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
 
-// Goes on what lazuli::compiled builds once, and is otherwise defined in a header.
-#ifdef LAZULI_COMPILED
+// The same for a free function that no compiler option changes. With lazuli::compiled, other files
+// read its definition but leave its code to cmake/compiled.cpp, which must include its header.
+#if defined(LAZULI_BUILDING_COMPILED)
+#define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY, gnu::used]] inline
+#elif defined(LAZULI_COMPILED)
+#define LAZULI_OUT_OF_LINE [[LAZULI_NO_COPY]] extern inline
+#else
+#define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY]] inline
+#endif
+
+// Goes on a function whose definition is not even read with lazuli::compiled, nor by nvcc's passes
+// for the device.
+#if defined(LAZULI_COMPILED) || defined(__CUDA_ARCH__)
 #define LAZULI_COMPILED_FN [[gnu::visibility("hidden")]]
 #else
 #define LAZULI_COMPILED_FN [[gnu::visibility("hidden")]] inline

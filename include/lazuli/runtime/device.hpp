@@ -10,7 +10,8 @@
 namespace lazuli {
 namespace detail {
 
-LAZULI_PER_LIBRARY LAZULI_OUT_OF_LINE void check_cuda(cudaError_t status, const char* operation) {
+LAZULI_PER_LIBRARY [[LAZULI_ONE_COPY]] inline void check_cuda(cudaError_t status,
+                                                              const char* operation) {
   if (!succeeded(status)) {
     fail<cuda_error>(
         {operation, " failed: ", cudaGetErrorString(status), " (", cudaGetErrorName(status), ")"});

@@ -35,7 +35,7 @@ struct device_pool {
 
 // The pools are never destroyed, so that arrays at namespace scope can outlive everything else.
 // They and their memory outlive cudaDeviceReset too.
-LAZULI_ONE_PER_PROCESS LAZULI_OUT_OF_LINE device_pool& state_of_pool(int device_id) {
+LAZULI_ONE_PER_PROCESS [[LAZULI_ONE_COPY]] inline device_pool& state_of_pool(int device_id) {
   static auto* const pools = new device_pool[static_cast<unsigned>(device_count())];
   return pools[device_id];
 }

@@ -27,13 +27,13 @@ private:
   template <class T>
   friend class shared;
 
-  LAZULI_OUT_OF_LINE static void hold(counted* held) noexcept {
+  [[LAZULI_ONE_COPY]] static void hold(counted* held) noexcept {
     if (held != nullptr) {
       ++held->holders_;
     }
   }
 
-  LAZULI_OUT_OF_LINE static void let_go(counted* held) noexcept {
+  [[LAZULI_ONE_COPY]] static void let_go(counted* held) noexcept {
     if (held != nullptr && --held->holders_ == 0) {
       held->dispose();
     }

@@ -15,8 +15,8 @@ inline const char* host_method(int threads) {
   return threads > 1 ? "host loop on threads" : "host loop";
 }
 
-LAZULI_OUT_OF_LINE void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
-                                    int threads, plan* report) {
+[[LAZULI_ONE_COPY]] inline void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
+                                            int threads, plan* report) {
   const host_tiles tiles(nest);
   if (report != nullptr) {
     note_kernel(*report, host_method(threads), tiles.reason(), nest);

@@ -12,8 +12,8 @@
 namespace lazuli::detail {
 
 // Copies items [first, last) of the loops from axis `inner` on. An item has `size` bytes.
-[[gnu::cold]] LAZULI_OUT_OF_LINE void copy_items(const operand_pair& pair, int inner, index_t size,
-                                                 index_t first, index_t last) {
+[[gnu::cold, LAZULI_ONE_COPY]] inline void copy_items(const operand_pair& pair, int inner,
+                                                      index_t size, index_t first, index_t last) {
   const loop_nest& nest = pair.nest;
   const auto tile_at = [&](const operand& of) {
     return tile_of(of, offset_in(nest, of, inner, nest.rank, first), inner);
@@ -32,8 +32,8 @@ namespace lazuli::detail {
 }
 
 // The two may not overlap.
-[[gnu::cold]] LAZULI_OUT_OF_LINE void copy_on_host(const loop_nest& loops, const operand& to,
-                                                   const operand& from) {
+[[gnu::cold, LAZULI_ONE_COPY]] inline void copy_on_host(const loop_nest& loops, const operand& to,
+                                                        const operand& from) {
   // Finding a place takes as long as copying this much, so a shorter row counts as one item.
   constexpr index_t short_row = 4096;
   const operand_pair pair(loops, to, from);

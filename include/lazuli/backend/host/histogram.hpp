@@ -9,8 +9,8 @@
 
 namespace lazuli::detail {
 
-LAZULI_OUT_OF_LINE void count_bins_on_host(const host_blocks& numbers, index_t* counts,
-                                           index_t bins) {
+[[LAZULI_ONE_COPY]] inline void count_bins_on_host(const host_blocks& numbers, index_t* counts,
+                                                   index_t bins) {
   // A thread has bins of its own, which must stay small beside its share of the elements.
   constexpr index_t elements_per_bin = 256;
   const auto threads = static_cast<int>(

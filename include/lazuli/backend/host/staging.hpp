@@ -93,8 +93,8 @@ void copy_words(strided_tile to, strided_tile from, index_t width, index_t heigh
   }
 }
 
-LAZULI_OUT_OF_LINE void copy_tile(strided_tile to, strided_tile from, index_t width, index_t height,
-                                  index_t size) {
+[[LAZULI_ONE_COPY]] inline void copy_tile(strided_tile to, strided_tile from, index_t width,
+                                          index_t height, index_t size) {
   switch (size) {
   case 1: copy_words<std::uint8_t>(to, from, width, height); break;
   case 2: copy_words<std::uint16_t>(to, from, width, height); break;

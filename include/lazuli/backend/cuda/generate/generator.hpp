@@ -20,6 +20,6 @@ LAZULI_COMPILED_FN std::string generated_source(const tape& statement);
 
 } // namespace lazuli::detail
 
-#ifndef LAZULI_COMPILED
+#if !defined(LAZULI_COMPILED) && !defined(__CUDA_ARCH__)
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
 #endif
