@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 
 execute_process(COMMAND nproc OUTPUT_VARIABLE cores OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(ENV{LAZULI_CACHE} ${BUILD}/kernels)
-set(ctest  ${CMAKE_CTEST_COMMAND} --test-dir ${BUILD})
+set(ctest ${CMAKE_CTEST_COMMAND} --test-dir ${BUILD})
 execute_process(COMMAND ${ctest} --parallel ${cores} --output-on-failure --no-tests=error
                 RESULT_VARIABLE failed OUTPUT_VARIABLE log ECHO_OUTPUT_VARIABLE)
 execute_process(COMMAND ${ctest} --show-only --label-regex device OUTPUT_VARIABLE device_tests)

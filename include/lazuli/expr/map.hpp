@@ -81,13 +81,13 @@ struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...
       const auto first = detail::item_at<0>(children).load(tile);
       using drawn = std::remove_const_t<decltype(first)>;
       using values = map_values<Tile, F, pack<drawn, drawn>>;
-      using value = decltype(std::declval<values>()[0]);
+      using result = decltype(std::declval<values>()[0]);
       if (const auto& second = detail::item_at<1>(children);
           tile.peek().repeats != second.facts.cost) {
-        return tile.template compute<value>(values{function, {{first}, {second.load(tile)}}});
+        return tile.template compute<result>(values{function, {{first}, {second.load(tile)}}});
       }
       tile.skip(facts.operands / 2);
-      return tile.template compute<value>(values{function, {{first}, {first}}});
+      return tile.template compute<result>(values{function, {{first}, {first}}});
     } else {
       using values =
           map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;

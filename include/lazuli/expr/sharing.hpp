@@ -117,9 +117,9 @@ public:
                              : this->peek().repeats == Evaluator::facts.cost)) {
       this->skip(Evaluator::facts.operands);
     } else {
-      using value = typename slot<Tile, Evaluator>::value;
+      using result = typename slot<Tile, Evaluator>::value;
       ::new (&kept.values) decltype(kept.values)(
-          this->template compute<value>(subtree.template load<sharing_tile, false>(*this)));
+          this->template compute<result>(subtree.template load<sharing_tile, false>(*this)));
       kept.filled = true;
     }
     return kept.values;

@@ -57,9 +57,9 @@ LAZULI_PORTABLE(
         philox blocks;
 
         LAZULI_INLINE auto operator()(std::uint64_t number) const {
-          using value = compute_t<T>;
+          using result = compute_t<T>;
           const philox_block block = blocks(number, 0, for_uniform);
-          value_batch<value, draws<T>::count> made;
+          value_batch<result, draws<T>::count> made;
           for (int i = 0; i < made.count; ++i) {
             made.values[i] = fraction(this->from(block, i) >> (this->bits - digits));
           }

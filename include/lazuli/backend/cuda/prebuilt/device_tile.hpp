@@ -117,11 +117,12 @@ protected:
                                                       const Has& has) {
     // So few narrow integers cannot overflow a sum of 32 bits, which takes half the instructions. A
     // comparison gives a float at no cost, and floats are added by a unit that is less busy.
-    using value = decltype(values[0]);
+    using element = decltype(values[0]);
     constexpr bool small = requires { Op::is_addition; } && std::integral<State> &&
-                           sizeof(State) == 8 && std::integral<value> && sizeof(value) <= 2;
+                           sizeof(State) == 8 && std::integral<element> && sizeof(element) <= 2;
     using partial =
-        std::conditional_t<small, std::conditional_t<std::same_as<value, bool>, float, int>, State>;
+        std::conditional_t<small, std::conditional_t<std::same_as<element, bool>, float, int>,
+                           State>;
     uninitialized<partial> total;
     ::new (&total.value) partial(convert<partial>(values[first]));
 #pragma unroll
