@@ -17,6 +17,9 @@ endif()
 add_executable(lazuli_cliffs cliffs/main.cu cliffs/elementwise.cu cliffs/sums.cu)
 target_link_libraries(lazuli_cliffs PRIVATE lazuli::compiled lazuli_warnings benchmark::benchmark)
 
+add_executable(lazuli_first_use first_use.cpp)
+target_link_libraries(lazuli_first_use PRIVATE lazuli::compiled lazuli_warnings benchmark::benchmark)
+
 add_executable(lazuli_soak soak.cu)
 target_link_libraries(lazuli_soak PRIVATE lazuli::compiled lazuli_warnings)
 

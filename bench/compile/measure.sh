@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Prints the best of five times to compile the headline program each way, and then compiles and runs
-# a statement of 100 operands. Run it on a quiet machine.
+# Prints the best of five times to compile the headline program each way and a Runge-Kutta step,
+# and then compiles and runs a statement of 100 operands. Run it on a quiet machine.
 set -euo pipefail
 cd "$(dirname "$0")"
 object=$(mktemp)
@@ -8,8 +8,10 @@ trap 'rm -f "$object"' EXIT
 
 declare -A options=(
   [thrust]="headline_thrust.cu"
+  [compiled]="-DLAZULI_COMPILED headline_lazuli.cu"
   [core.hpp]="headline_lazuli.cu"
   [lazuli.hpp]="-include lazuli/lazuli.hpp headline_lazuli.cu"
+  [runge_kutta]="-DLAZULI_COMPILED runge_kutta.cu"
 )
 declare -A best
 for _ in 1 2 3 4 5; do
@@ -21,8 +23,8 @@ for _ in 1 2 3 4 5; do
     if ((took < ${best[$way]:-took + 1})); then best[$way]=$took; fi
   done
 done
-for way in thrust core.hpp lazuli.hpp; do
-  awk "BEGIN { printf \"%-10s %6d ms  %.2f\n\", \"$way\", ${best[$way]}, ${best[$way]} / ${best[thrust]} }"
+for way in thrust compiled core.hpp lazuli.hpp runge_kutta; do
+  awk "BEGIN { printf \"%-12s %6d ms  %.2f\n\", \"$way\", ${best[$way]}, ${best[$way]} / ${best[thrust]} }"
 done
 
 start=$(date +%s%3N)
