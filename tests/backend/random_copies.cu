@@ -93,7 +93,7 @@ TEST_CASE("the route between two devices copies random layouts (device)", "[devi
     copier::run({make_nest(to.shape(), {ends, next}),
                  here,
                  here,
-                 copy_kernel<std::uint8_t, 3>(),
+                 copy_kernel(node_of(to), node_of(from)),
                  {},
                  /*between_devices*/ true});
     return true;
