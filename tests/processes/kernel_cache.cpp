@@ -235,7 +235,7 @@ TEST_CASE("a full cache drops its oldest entries, and no other file") {
   cache.keep("old", cubin);
   cache.keep("used", cubin);
   std::ofstream(place / "notes") << std::string(5000, 'n');
-  for (const fs::path each : fs::directory_iterator(place)) {
+  for (const fs::path& each : fs::directory_iterator(place)) {
     fs::last_write_time(each, fs::last_write_time(each) - std::chrono::hours(1));
   }
   CHECK(cache.find("used") == cubin);

@@ -47,7 +47,7 @@ public:
   // Empty if there is no whole entry for the key.
   [[nodiscard]] std::string find(const std::string& key) const {
     const int file =
-        is_private() ? open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+        is_private() ? ::open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (file < 0) {
       return {};
     }
@@ -55,10 +55,10 @@ public:
     std::string entry;
     if (fstat(file, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size <= limit_) {
       entry.resize(static_cast<std::size_t>(facts.st_size));
-      entry.resize(read(file, entry.data(), entry.size()) == facts.st_size ? entry.size() : 0);
+      entry.resize(::read(file, entry.data(), entry.size()) == facts.st_size ? entry.size() : 0);
       futimens(file, nullptr); // the entries that were used longest ago go first
     }
-    close(file);
+    ::close(file);
     const std::size_t start = digest_length + key.size() + 1;
     std::string cubin = entry.size() > start ? entry.substr(start) : "";
     return entry == entry_for(key, cubin) ? cubin : "";
@@ -77,8 +77,8 @@ public:
     }
     const std::string entry = entry_for(key, cubin);
     const bool written =
-        write(file, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
-    if (close(file) != 0 || !written || std::rename(draft.c_str(), path_of(key).c_str()) != 0) {
+        ::write(file, entry.data(), entry.size()) == static_cast<ssize_t>(entry.size());
+    if (::close(file) != 0 || !written || std::rename(draft.c_str(), path_of(key).c_str()) != 0) {
       unlink(draft.c_str());
     }
     trim();
