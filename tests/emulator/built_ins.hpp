@@ -76,6 +76,8 @@ void ptx(const char*, unsigned short& to, Floating from) {
   to = __builtin_bit_cast(unsigned short, static_cast<_Float16>(from));
 }
 
+inline void ptx(const char*, float& product, float factor) { product *= factor; }
+
 inline void ptx(const char*, long address, long first, long second) {
   reinterpret_cast<long*>(address)[0] = first;
   reinterpret_cast<long*>(address)[1] = second;

@@ -12,6 +12,9 @@ namespace lazuli::detail {
 // The most elements that a position takes for one reduction, with those that it lies within.
 inline constexpr index_t max_unrolled = 64;
 
+// The same before equal values are merged, which bounds the time that lowering takes.
+inline constexpr index_t max_lowered = 8 * max_unrolled;
+
 // A thread reads at most this many neighbouring bytes. Longer rows are better shared by threads.
 inline constexpr index_t max_unrolled_run = 64;
 
@@ -33,13 +36,27 @@ inline index_t run_for_one_result(const reduction& each, const operand& source) 
   return run;
 }
 
+// Whether the reduction around this one takes several of its results for one of its own.
+inline bool varies_within_parent(const reduction& each) {
+  bool varies = false;
+  for (int axis = 0; axis < each.parent->nest.rank; ++axis) {
+    varies =
+        varies || (has_axis(each.parent->reduced_axes, axis) && each.result().strides[axis] != 0);
+  }
+  return varies;
+}
+
 // A result that several positions use is computed by each, unless they are in one tile.
 inline bool is_short(const reduction& each, index_t positions) {
-  index_t length = 1;
-  for (const reduction* outer = &each; outer != nullptr; outer = outer->parent) {
-    length = smaller(length * smaller(outer->length(), max_unrolled + 1), max_unrolled + 1);
+  index_t lowered = smaller(each.length(), max_lowered + 1);
+  index_t length = lowered;
+  for (const reduction* inner = &each; inner->parent != nullptr && lowered <= max_lowered;
+       inner = inner->parent) {
+    const index_t outer = smaller(inner->parent->length(), max_lowered + 1);
+    lowered *= outer;
+    length *= varies_within_parent(*inner) ? outer : 1;
   }
-  if (length > max_unrolled || each.nest.size() == 0) {
+  if (lowered > max_lowered || length > max_unrolled || each.nest.size() == 0) {
     return false;
   }
   bool fits = positions * length / each.nest.size() * each.length() <= max_unrolled;
