@@ -22,3 +22,12 @@ function(lazuli_emulate cases)
 endfunction()
 
 lazuli_emulate(lazuli_cases)
+
+# Between them, these put every element-wise function through NVRTC.
+if(TARGET lazuli_numpy_cases)
+  foreach(cases "*functions agree with NumPy*" "*math agrees with NumPy*" "*arithmetic agrees with NumPy*"
+                "random numbers agree*")
+    add_test(NAME "emulated: ${cases}" COMMAND lazuli_cases_emulated "${cases}[device]")
+    set_tests_properties("emulated: ${cases}" PROPERTIES ${numpy_environment})
+  endforeach()
+endif()

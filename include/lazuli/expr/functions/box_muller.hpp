@@ -44,7 +44,7 @@ LAZULI_PORTABLE(
         // The terms of the cosine or the sine from x^Power to x^Last, divided by x^Power.
         template <int Power, int Last>
         LAZULI_INLINE static T taylor(T square) {
-          constexpr auto coefficient = static_cast<T>(signed_inverse_factorial<Power>);
+          constexpr auto coefficient = static_cast<T>(signed_inverse_factorial(Power));
           if constexpr (Power == Last) {
             return coefficient;
           } else {
@@ -52,14 +52,13 @@ LAZULI_PORTABLE(
           }
         }
 
-        template <int N>
-        static constexpr double signed_inverse_factorial = [] {
-          double factorial = N / 2 % 2 == 0 ? 1 : -1;
-          for (int i = 2; i <= N; ++i) {
+        LAZULI_INLINE static constexpr double signed_inverse_factorial(int n) {
+          double factorial = n / 2 % 2 == 0 ? 1 : -1;
+          for (int i = 2; i <= n; ++i) {
             factorial *= i;
           }
           return 1 / factorial;
-        }();
+        }
 
         // The same for atanh.
         template <int Power, int Last>
