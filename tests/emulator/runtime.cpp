@@ -159,6 +159,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
   return cudaSuccess;
 }
 
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) {
+  return *event = reinterpret_cast<cudaEvent_t>(&mock()), cudaSuccess;
+}
 cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) {
   return *status = cudaStreamCaptureStatusNone, cudaSuccess;
 }
@@ -168,7 +171,6 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status)
 LAZULI_SUCCEEDS(cudaGetLastError)
 LAZULI_SUCCEEDS(cudaPeekAtLastError)
 LAZULI_SUCCEEDS(cudaDeviceSynchronize)
-LAZULI_SUCCEEDS(cudaEventCreateWithFlags, cudaEvent_t*, unsigned)
 LAZULI_SUCCEEDS(cudaEventDestroy, cudaEvent_t)
 LAZULI_SUCCEEDS(cudaEventQuery, cudaEvent_t)
 LAZULI_SUCCEEDS(cudaEventRecord, cudaEvent_t, cudaStream_t)

@@ -21,7 +21,7 @@ LAZULI_OUT_OF_LINE void run_tape(const tape& statement, const loop_nest& nest, c
   if (report == nullptr) {
     launch_generated(statement);
   } else {
-    note_kernel(*report, "generated kernel", reason, nest);
+    note_kernel(*report, "kernel generated at run time", reason, nest);
     report->steps.back().source = generated_source(statement);
   }
 }
