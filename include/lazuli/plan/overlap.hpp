@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/runtime/buffer.hpp>
 
 #include <cstdint>
 
@@ -111,6 +112,11 @@ inline bool in_step(const operand& a, const operand& b) {
   return same;
 }
 
+inline bool in_different_allocations(const operand& a, const operand& b) {
+  return a.storage != nullptr && b.storage != nullptr && a.storage->memory() != nullptr &&
+         b.storage->memory() != nullptr && a.storage->memory() != b.storage->memory();
+}
+
 // Whether the destination of one nest may share memory with an operand of another. Neither is
 // empty.
 LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reader,
@@ -140,7 +146,8 @@ LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reade
 
 // Whether writing one position may change what another reads from this source.
 inline bool is_hazard(const loop_nest& nest, const operand& source) {
-  return !in_step(nest.destination(), source) && overlaps(nest, nest, source);
+  return !in_different_allocations(nest.destination(), source) &&
+         !in_step(nest.destination(), source) && overlaps(nest, nest, source);
 }
 
 } // namespace lazuli::detail

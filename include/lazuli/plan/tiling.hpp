@@ -54,12 +54,13 @@ LAZULI_OUT_OF_LINE index_t thread_count(const loop_nest& nest, const tiling& how
 // rows start `lead` elements early.
 LAZULI_OUT_OF_LINE bool packs_along(const operand& of, int axis, int lanes, int lead = 0) {
   const index_t bytes = lanes * of.size;
-  index_t misfit = (address_of(of) - lead * of.size) & (bytes - 1);
-  for (int other = 0; other < max_rank; ++other) {
-    misfit |= other == axis ? 0 : of.strides[other] & (lanes - 1);
+  // The axis's own stride gives the 1. A sum, unlike a test of each other stride, vectorises.
+  index_t remainders = 0;
+  for (const index_t stride : of.strides) {
+    remainders += stride & (lanes - 1);
   }
-  return lanes > 1 && of.in_memory() && (bytes & (bytes - 1)) == 0 && of.strides[axis] == 1 &&
-         misfit == 0;
+  return of.strides[axis] == 1 && remainders == 1 && of.in_memory() && (bytes & (bytes - 1)) == 0 &&
+         ((address_of(of) - lead * of.size) & (bytes - 1)) == 0;
 }
 
 // How a thread reads or writes one run of an operand.
