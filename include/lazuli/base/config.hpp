@@ -32,7 +32,7 @@
 
 // The same for a free function that no compiler option changes. With lazuli::compiled, other files
 // read its definition but leave its code to cmake/compiled.cpp, which must include its header.
-#if defined(LAZULI_BUILDING_COMPILED)
+#ifdef LAZULI_BUILDING_COMPILED
 #define LAZULI_OUT_OF_LINE [[LAZULI_ONE_COPY, gnu::used]] inline
 #elif defined(LAZULI_COMPILED)
 #define LAZULI_OUT_OF_LINE [[LAZULI_NO_COPY]] extern inline

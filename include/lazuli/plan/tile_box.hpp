@@ -94,7 +94,7 @@ private:
       if (const int at = position % tile.widths[axis]; each.strides[axis].is_literal()) {
         use.offset += at * each.strides[axis].known;
       } else {
-        use.line.data()[max_rank - axis] = at + each.shifts[axis];
+        use.line[static_cast<std::size_t>(max_rank - axis)] = at + each.shifts[axis];
       }
     }
     return use;

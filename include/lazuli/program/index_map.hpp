@@ -48,7 +48,8 @@ struct index_map {
     if (at == terms.end() || at->value != value) {
       at = terms.insert(at, {value, 0});
     }
-    if ((at->factor += factor) == 0) {
+    at->factor += factor;
+    if (at->factor == 0) {
       terms.erase(at);
     }
   }

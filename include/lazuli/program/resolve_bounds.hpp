@@ -39,10 +39,11 @@ inline void give_up_margin(program& in, const value& bound, const index_t* whole
     }
     return most;
   };
-  const index_t first = place_of(0);
-  const index_t last = place_of(bound.extent);
-  if (!try_to_keep(first, last) && bound.op == operation::inside && !try_to_keep(last, extent)) {
-    try_to_keep(0, first);
+  const index_t enters = place_of(0);
+  const index_t leaves = place_of(bound.extent);
+  if (!try_to_keep(enters, leaves) && bound.op == operation::inside &&
+      !try_to_keep(leaves, extent)) {
+    try_to_keep(0, enters);
   }
 }
 

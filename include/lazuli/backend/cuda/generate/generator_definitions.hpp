@@ -35,8 +35,7 @@ LAZULI_COMPILED_FN bool can_generate(bool needed) {
   if (chosen_kernels() == kernel_choice::prebuilt) {
     if (needed) {
       fail<error>({"LAZULI_KERNELS is prebuilt, but this statement has no prebuilt kernel, since "
-                   "its file was "
-                   "compiled without nvcc"});
+                   "its file was compiled without nvcc"});
     }
     return false;
   }
