@@ -38,8 +38,8 @@ void* load(const char* source) {
   std::ofstream(text) << with_calls_for_ptx(source) << "EMULATOR_ENTRY\n";
   const std::string command = LAZULI_EMULATOR_COMMAND " '" + text + "' -o '" + library + "'";
   // NOLINTNEXTLINE(cert-env33-c, concurrency-mt-unsafe, bugprone-command-processor)
-  void* const opened =
-      std::system(command.c_str()) == 0 ? dlopen(library.c_str(), RTLD_NOW) : nullptr;
+  const bool built = std::system(command.c_str()) == 0;
+  void* const opened = built ? dlopen(library.c_str(), RTLD_NOW) : nullptr;
   if (opened == nullptr) {
     throw std::runtime_error(std::string("the host could not compile this kernel:\n") + source);
   }
@@ -52,8 +52,8 @@ bool launch(const void* kernel, unsigned blocks, unsigned threads, const void* p
   if (!loaded().contains(kernel)) {
     return false;
   }
-  reinterpret_cast<entry*>(const_cast<void*>(kernel))(blocks, threads,
-                                                      parameters); // NOLINT(*-const-cast)
+  // NOLINTNEXTLINE(*-const-cast)
+  reinterpret_cast<entry*>(const_cast<void*>(kernel))(blocks, threads, parameters);
   return true;
 }
 

@@ -37,7 +37,7 @@ cudaError_t allocate(void** memory, std::size_t bytes, cudaMemoryType type) {
   if (bytes > capacity) {
     return cudaErrorMemoryAllocation;
   }
-  const std::lock_guard lock(mock().mutex);
+  const std::scoped_lock lock(mock().mutex);
   *memory = ::operator new(bytes, alignment);
   mock().blocks[*memory] = {bytes, type};
   return cudaSuccess;
@@ -55,9 +55,10 @@ CUresult context_id(CUcontext /*of*/, unsigned long long* id) { return *id = 1, 
 CUresult driver_succeeds(void* /*argument*/) { return CUDA_SUCCESS; }
 
 // The cache on disk is for real cubins.
-// NOLINTNEXTLINE(concurrency-mt-unsafe)
+// NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
 const bool set_up =
     setenv("LAZULI_KERNELS", "generated", 1) == 0 && setenv("LAZULI_CACHE", "off", 1) == 0;
+// NOLINTEND(concurrency-mt-unsafe)
 
 } // namespace
 
@@ -94,7 +95,7 @@ cudaError_t cudaMallocFromPoolAsync(void** memory, size_t bytes, cudaMemPool_t, 
   return cudaMalloc(memory, bytes);
 }
 cudaError_t cudaFree(void* memory) {
-  const std::lock_guard lock(mock().mutex);
+  const std::scoped_lock lock(mock().mutex);
   mock().blocks.erase(memory);
   ::operator delete(memory, alignment);
   return cudaSuccess;
@@ -106,7 +107,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void* address) {
-  const std::lock_guard lock(mock().mutex);
+  const std::scoped_lock lock(mock().mutex);
   *found = {};
   if (auto next = mock().blocks.upper_bound(address); next != mock().blocks.begin()) {
     const auto& [start, facts] = *--next;

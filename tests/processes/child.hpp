@@ -54,7 +54,9 @@ public:
 
   // Checks that the body has succeeded.
   [[nodiscard]] lz::kernel_counts counts() const {
-    REQUIRE(error() == "");
+    const std::string thrown = error();
+    CAPTURE(thrown);
+    REQUIRE(thrown.empty());
     REQUIRE(shared_->right);
     return shared_->counts;
   }

@@ -17,7 +17,7 @@
 
 namespace fs = std::filesystem;
 using Catch::Matchers::ContainsSubstring;
-using lz::_, lz::index_t, lz::slice;
+using lz::index_t, lz::slice;
 using test::child;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)
