@@ -17,8 +17,9 @@ void check_layouts(unsigned seed) {
     twins<T, Rank> c(roll, n, false);
     twins<T, Rank> a(roll, n);
     twins<U, Rank> b(roll, n);
-    check_agreement([](auto out, auto x, auto y) { out = x * lz::astype<T>(y) + 3 * out; }, c, a,
-                    b);
+    check_agreement(
+        [](const auto& out, const auto& x, const auto& y) { out = x * lz::astype<T>(y) + 3 * out; },
+        c, a, b);
   });
 }
 
@@ -42,7 +43,7 @@ void check_stencil_2d(unsigned seed) {
     twins<T, 2> c(roll, grown(n, 4), false);
     twins<T, 2> a(roll, grown(n, 4));
     check_agreement(
-        [&](auto out, auto x) {
+        [&](const auto& out, const auto& x) {
           const auto along = [&](slice row) { return x(row, columns[0]) + 2 * x(row, columns[1]); };
           out(rows[0], columns[2]) = along(rows[0]) + along(rows[1]) * along(rows[2]);
         },
@@ -57,7 +58,7 @@ void check_rolls(unsigned seed) {
     twins<T, 2> c(roll, n, false);
     twins<T, 2> a(roll, n);
     check_agreement(
-        [&](auto out, auto x) {
+        [&](const auto& out, const auto& x) {
           const auto column = x + lz::roll(x, 1, 0);
           out = column + lz::roll(column, shift, 1) * lz::roll(x, -1, 1);
         },
@@ -74,7 +75,9 @@ void check_joins(unsigned seed) {
     twins<T, 3> b(roll, n);
     n[axis] += 2 * first;
     twins<T, 3> c(roll, n, false);
-    check_agreement([&](auto out, auto x, auto y) { out = concat(axis, x, y + 1, x); }, c, a, b);
+    check_agreement(
+        [&](const auto& out, const auto& x, const auto& y) { out = concat(axis, x, y + 1, x); }, c,
+        a, b);
   });
 }
 
@@ -102,7 +105,8 @@ LAZULI_STATEMENTS("stencils") {
   test::for_random_shapes<3>(10, trials, [](dice& roll, const shape<3>& n) {
     twins<double, 3> c(roll, n, false);
     twins<double, 3> a(roll, grown(n, 1));
-    check_agreement([](auto out, auto x) { out = diff(diff(diff(x, 0), 1), 2); }, c, a);
+    check_agreement([](const auto& out, const auto& x) { out = diff(diff(diff(x, 0), 1), 2); }, c,
+                    a);
   });
 }
 
@@ -121,9 +125,10 @@ LAZULI_STATEMENTS("pads") {
     twins<std::int16_t, 2> c(roll, padded, false);
     twins<std::int16_t, 2> a(roll, n);
     if (roll.one_in(2)) {
-      check_agreement([&](auto out, auto x) { out = pad(x, widths, mode); }, c, a);
+      check_agreement([&](const auto& out, const auto& x) { out = pad(x, widths, mode); }, c, a);
     } else {
-      check_agreement([&](auto out, auto x) { out(_, slice(1, _)) = diff(pad(x + 1, widths, 9)); },
+      check_agreement([&](const auto& out,
+                          const auto& x) { out(_, slice(1, _)) = diff(pad(x + 1, widths, 9)); },
                       c, a);
     }
   });
@@ -140,15 +145,17 @@ LAZULI_STATEMENTS("indices") {
     twins<float, 3> c(roll, n, false);
     twins<float, 3> a(roll, n);
     twins<int, 1> i(roll, shape{n[axis]}, true, 2 * n[axis]);
-    check_agreement([&](auto out, auto x, auto at) { out = take(x, at - n[axis], axis); }, c, a, i);
+    check_agreement(
+        [&](const auto& out, const auto& x, const auto& at) { out = take(x, at - n[axis], axis); },
+        c, a, i);
   });
   test::for_random_shapes<2>(17, trials, [](dice& roll, const shape<2>& n) {
     twins<std::int16_t, 2> c(roll, n, false);
     twins<std::int16_t, 2> table(roll, shape<2>{16, 16});
     twins<uint8_t, 2> i(roll, n, true, 256);
-    check_agreement(
-        [](auto out, auto t, auto at) { out = take(t, at) + gather(t, at % 16, at / 16); }, c,
-        table, i);
+    check_agreement([](const auto& out, const auto& t,
+                       const auto& at) { out = take(t, at) + gather(t, at % 16, at / 16); },
+                    c, table, i);
   });
 }
 
@@ -156,14 +163,15 @@ LAZULI_STATEMENTS("reshapes") {
   test::for_random_shapes<3>(18, trials, [](dice& roll, const shape<3>& n) {
     twins<float, 3> c(roll, shape{n[1], n[2], n[0]}, false);
     twins<float, 3> a(roll, n);
-    check_agreement([](auto out, auto x) { out = 2 * reshape(transpose(x), out.shape()); }, c, a);
+    check_agreement(
+        [](const auto& out, const auto& x) { out = 2 * reshape(transpose(x), out.shape()); }, c, a);
   });
   test::for_random_shapes<2>(19, trials, [](dice& roll, const shape<2>& n) {
     const shape<4> copies{n[0], roll.between(1, 2), n[1], roll.between(1, 4)};
     twins<uint8_t, 2> c(roll, shape{n[0] * copies[1], n[1] * copies[3]}, false);
     twins<uint8_t, 2> a(roll, n);
     check_agreement(
-        [&](auto out, auto x) {
+        [&](const auto& out, const auto& x) {
           out += reshape(broadcast_to(x(_, newaxis, _, newaxis), copies), out.shape());
         },
         c, a);
@@ -175,9 +183,11 @@ LAZULI_STATEMENTS("several outputs") {
     twins<float, 3> c(roll, n, false);
     twins<std::int16_t, 3> d(roll, n, false);
     twins<std::int16_t, 3> a(roll, n);
-    check_agreement([](auto u, auto v,
-                       auto x) { lz::tie(u, v) = lz::fuse(u + (x * v + 7) / 3, (x * v + 7) / 3); },
-                    c, d, a);
+    check_agreement(
+        [](const auto& u, const auto& v, const auto& x) {
+          lz::tie(u, v) = lz::fuse(u + (x * v + 7) / 3, (x * v + 7) / 3);
+        },
+        c, d, a);
   });
 }
 
@@ -189,10 +199,13 @@ LAZULI_STATEMENTS("generators") {
     twins<double, 2> c(roll, n, false);
     if (roll.one_in(2)) {
       check_agreement(
-          [&](auto out) { out = lz::random::uniform<float>(key, more)(_, slice(skipped, _)); }, c);
+          [&](const auto& out) {
+            out = lz::random::uniform<float>(key, more)(_, slice(skipped, _));
+          },
+          c);
     } else {
       check_agreement(
-          [&](auto out) {
+          [&](const auto& out) {
             out = lz::random::integers(key, 0, 99, n) + lz::indices(n, 0) * lz::arange(n[1]);
           },
           c);
@@ -213,7 +226,7 @@ void check_short_axis(unsigned seed, bool keeps_axis, const Statement& statement
     twins<T, 3> a(roll, n);
     n[axis] = keeps_axis ? n[axis] : 1;
     twins<Out, 3> c(roll, n, false);
-    check_agreement([&](auto out, auto x) { out = statement(x, axis); }, c, a);
+    check_agreement([&](const auto& out, const auto& x) { out = statement(x, axis); }, c, a);
   });
 }
 
@@ -221,10 +234,10 @@ void check_short_axis(unsigned seed, bool keeps_axis, const Statement& statement
 
 LAZULI_STATEMENTS("short reductions") {
   check_short_axis<uint8_t, float>(
-      22, false, [](auto x, int axis) { return sum(x * 0.5F, axis, lz::keepdims); });
-  check_short_axis<float, index_t>(23, false,
-                                   [](auto x, int axis) { return argmax(x, axis, lz::keepdims); });
-  check_short_axis<float, float>(24, true, [](auto x, int axis) {
+      22, false, [](const auto& x, int axis) { return sum(x * 0.5F, axis, lz::keepdims); });
+  check_short_axis<float, index_t>(
+      23, false, [](const auto& x, int axis) { return argmax(x, axis, lz::keepdims); });
+  check_short_axis<float, float>(24, true, [](const auto& x, int axis) {
     const auto below = x - max(x, axis, lz::keepdims);
     return below * sum(below, axis, lz::keepdims);
   });
