@@ -91,6 +91,12 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   lz::tie(h) = lz::fuse(h, h);
 #elif defined(SORT_WITHOUT_NVCC)         // : compile this file with nvcc
   auto s = sort(d);
+#elif defined(UNIQUE_WITHOUT_NVCC)       // : compile this file with nvcc
+  auto s = unique(d);
+#elif defined(HISTOGRAM_WITHOUT_NVCC)    // : compile this file with nvcc
+  auto s = histogram(d, 4, 0, 1);
+#elif defined(SCATTER_WITHOUT_NVCC)      // : compile this file with nvcc
+  scatter_add(d, lz::arange(2), 1);
 #elif defined(SUM_WITHOUT_NVCC)          // : compile this file with nvcc
   auto s = sum(d).item();
 #elif defined(COPY_WITHOUT_SPACE)        // : write lz::eval<lz::device>

@@ -14,14 +14,15 @@
 
 namespace lazuli::detail {
 
-// Whether this file can evaluate the tree without a destination to say where.
+// Whether this file can run an algorithm on the tree, without a destination to say where.
 template <class Node>
 constexpr bool check_runs_alone() {
   if constexpr (check_has_space<Node>()) {
-    return check_statement<typename Node::value_type, Node::rank, typename Node::space, Node>();
-  } else {
-    return false;
+    if constexpr (check_prebuilt<typename Node::space>()) {
+      return check_statement<typename Node::value_type, Node::rank, typename Node::space, Node>();
+    }
   }
+  return false;
 }
 
 // Uninitialised elements in C order, in the space and on the device of a tree.

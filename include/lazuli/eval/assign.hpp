@@ -19,6 +19,15 @@ template <class Node>
 inline constexpr bool is_deferred =
     Node::evaluator::facts.reductions + Node::evaluator::facts.staged > 0;
 
+// Whether this file can compile what has no generated kernel.
+template <class Space>
+constexpr bool check_prebuilt() {
+  constexpr bool can = std::same_as<Space, host> || compiles_kernels;
+  static_assert(can, "lazuli: on the device, a function of your own, a reduction or an algorithm "
+                     "needs a prebuilt kernel; compile this file with nvcc");
+  return can;
+}
+
 // Gives one message for the first thing that is wrong.
 template <class T, int Rank, class Space, class Node>
 constexpr bool check_statement() {
@@ -28,9 +37,7 @@ constexpr bool check_statement() {
                                "write `destination = lz::copy(source)`");
   } else if constexpr (std::same_as<Space, device> && !compiles_kernels &&
                        (is_deferred<Node> || Node::evaluator::facts.unportable > 0)) {
-    static_assert(never<Node>, "lazuli: on the device, a function of your own, a reduction or an "
-                               "algorithm needs a prebuilt kernel; compile this file "
-                               "with nvcc");
+    return check_prebuilt<Space>();
   } else if constexpr (Node::rank > Rank) {
     static_assert(never<Node>, "lazuli: the right side has a higher rank than the destination");
   } else {
