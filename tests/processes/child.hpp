@@ -34,8 +34,7 @@ public:
     }
     // NOLINTEND(concurrency-mt-unsafe)
     try {
-      shared_->has_gpu = lz::device_count() > 0;
-      shared_->right = shared_->has_gpu && body();
+      shared_->right = body();
     } catch (const std::exception& failure) {
       std::snprintf(shared_->error, sizeof(shared_->error), "%s", failure.what());
     }
@@ -46,25 +45,21 @@ public:
   // What the body has thrown, if anything.
   [[nodiscard]] std::string error() const {
     waitpid(process_, nullptr, 0);
-    if (!shared_->has_gpu) {
-      need_gpu();
-    }
     return shared_->error;
   }
 
+  [[nodiscard]] bool is_right() const { return error().empty() && shared_->right; }
+
   // Checks that the body has succeeded.
   [[nodiscard]] lz::kernel_counts counts() const {
-    const std::string thrown = error();
-    CAPTURE(thrown);
-    REQUIRE(thrown.empty());
-    REQUIRE(shared_->right);
+    CAPTURE(error());
+    REQUIRE(is_right());
     return shared_->counts;
   }
 
 private:
   struct outcome {
     lz::kernel_counts counts;
-    bool has_gpu;
     bool right;
     char error[1000];
   };
@@ -72,6 +67,15 @@ private:
   outcome* shared_ = static_cast<outcome*>(
       mmap(nullptr, sizeof(outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   pid_t process_;
+};
+
+// The fixture of a case whose children need a GPU. A child looks for it.
+struct with_gpu {
+  with_gpu() {
+    if (!child({}, [] { return lz::device_count() > 0; }).is_right()) {
+      need_gpu();
+    }
+  }
 };
 
 // Makes `dlopen` fail for NVRTC, through the linker's --wrap.

@@ -62,7 +62,8 @@ auto sum_of(const lz::device_array<int>* terms) {
 
 } // namespace
 
-#define LAZULI_CACHE_TEST(name) TEST_CASE(name " (device)", "[device][generated]")
+#define LAZULI_CACHE_TEST(name)                                                                    \
+  TEST_CASE_METHOD(test::with_gpu, name " (device)", "[device][generated]")
 
 LAZULI_CACHE_TEST("a kernel is compiled once, and later processes read it from disk") {
   const test::scratch_folder folder;
@@ -209,7 +210,8 @@ LAZULI_CACHE_TEST("a file that nvcc has not compiled says what it lacks") {
              ContainsSubstring("auto, prebuilt or generated, not 'fast'"));
 }
 
-TEST_CASE("the first use of a kernel may be within a capture (device)", "[device]") {
+TEST_CASE_METHOD(test::with_gpu, "the first use of a kernel may be within a capture (device)",
+                 "[device]") {
   const auto body = [] {
     lz::device_array<int> a = lz::copy(std::vector{1, 2, 3});
     const auto step = lz::graph::capture([&] { a = a * a + 1; });

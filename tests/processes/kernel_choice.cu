@@ -25,7 +25,8 @@ struct twice {
 
 } // namespace
 
-TEST_CASE("only statements that gain get a generated kernel (device)", "[device][generated]") {
+TEST_CASE_METHOD(test::with_gpu, "only statements that gain get a generated kernel (device)",
+                 "[device][generated]") {
   const auto body = [] {
     const lz::device_array<float, 2> a(side, side);
     lz::device_array<float, 2> c(side, side);
@@ -42,7 +43,9 @@ TEST_CASE("only statements that gain get a generated kernel (device)", "[device]
   CHECK(counts.compiled + counts.from_disk + counts.launched == 0);
 }
 
-TEST_CASE("prebuilt kernels stand in when NVRTC is missing or unwanted (device)", "[device]") {
+TEST_CASE_METHOD(test::with_gpu,
+                 "prebuilt kernels stand in when NVRTC is missing or unwanted (device)",
+                 "[device]") {
   const auto run = [](const char* choice, bool hidden) {
     return child({{"LAZULI_KERNELS", choice}, {"LAZULI_CACHE", "off"}},
                  [=] { return test::hide_nvrtc = hidden, stencil_and_short_sum(); });
