@@ -39,7 +39,9 @@ cmake -S "consumers/$project" -B build "$hint" -DCMAKE_EXPORT_COMPILE_COMMANDS=O
 cmake --build build
 ctest --test-dir build --output-on-failure --no-tests=error
 
-if grep '"file":' build/compile_commands.json | grep -v "\"$work/consumers/"; then
+# lazuli::compiled has a rule, which must run only for a project that links to it.
+if grep '"file":' build/compile_commands.json | grep -v -e "\"$work/consumers/" -e '/compiled\.cpp"' ||
+  find build -name 'compiled.cpp.o' | grep .; then
   echo "error: the consumer builds Lazuli's own programs" >&2
   exit 1
 fi
