@@ -23,8 +23,8 @@ inline constexpr bool is_deferred =
 template <class Space>
 constexpr bool check_prebuilt() {
   constexpr bool can = std::same_as<Space, host> || compiles_kernels;
-  static_assert(can, "lazuli: on the device, a function of your own, a reduction or an algorithm "
-                     "needs a prebuilt kernel; compile this file with nvcc");
+  static_assert(can, "lazuli: on the device, a function of your own, put, scatter_add, a reduction "
+                     "or an algorithm needs a prebuilt kernel; compile this file with nvcc");
   return can;
 }
 

@@ -70,7 +70,7 @@ void scatter(const leaf<T, Rank, Space>& target, const PlacesOf& places_of, cons
              const Values& values, plan* report) {
   using index = typename Index::value_type;
   constexpr int rank = decltype(places_of(indices))::rank;
-  if constexpr (!check_statement<index, max_rank, Space, Index>() ||
+  if constexpr (!check_prebuilt<Space>() || !check_statement<index, max_rank, Space, Index>() ||
                 !check_statement<T, rank, Space, Values>()) {
   } else if constexpr (has_reshapes<Index> || has_reshapes<Values>) {
     detail::with_resolved(

@@ -36,12 +36,7 @@ struct backend<device> {
 #else
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    static_assert(
-        Evaluator::facts.unportable == 0,
-        "lazuli: put and scatter_add need a prebuilt kernel; compile this file with nvcc");
-    if constexpr (Evaluator::facts.unportable == 0) {
-      try_generated(nest, record_statement<T, Evaluator>, evaluator, true, report);
-    }
+    try_generated(nest, record_statement<T, Evaluator>, evaluator, true, report);
   }
 #endif
 
