@@ -92,7 +92,7 @@ LAZULI_PORTABLE(
       LAZULI_INLINE constexpr bool exactly_less(A a, B b) {
         using wide =
             std::conditional_t<(sizeof(A) > 4 || sizeof(B) > 4), std::uint64_t, std::uint32_t>;
-        if constexpr (std::is_signed_v<A> == std::is_signed_v<B>) {
+        if constexpr (std::is_signed_v<decltype(+a)> == std::is_signed_v<decltype(+b)>) {
           return +a < +b;
         } else if constexpr (std::is_signed_v<A>) {
           return a < 0 || static_cast<wide>(a) < static_cast<wide>(b);

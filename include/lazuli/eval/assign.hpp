@@ -125,11 +125,11 @@ LAZULI_PER_COMPILER void assign(const leaf<T, Rank, Space>& target, const Node& 
 template <class T, class Space, int Rank>
 leaf<T, Rank, Space> stage(const layout<Rank>& dense, int device_id, plan* report,
                            const char* reason) {
-  if (report == nullptr) {
-    return allocate_leaf<T, Space>(dense, device_id);
-  }
-  note_temporary(*report, reason, size_of(dense.shape) * index_t{sizeof(T)});
-  return {{}, nullptr, dense};
+  leaf<T, Rank, Space> made{{}, nullptr, dense};
+  detail::take_step(
+      report, [&] { return temporary_step(reason, size_of(dense.shape) * index_t{sizeof(T)}); },
+      [&] { made = allocate_leaf<T, Space>(dense, device_id); });
+  return made;
 }
 
 } // namespace lazuli::detail

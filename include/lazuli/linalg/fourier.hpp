@@ -190,9 +190,9 @@ private:
   void transform(fft_job job, const setting& where, const Prepare& prepare) const {
     if (where.report != nullptr) {
       prepare();
-      note(*where.report, plan::action::kernel, fft_engine<Space>::name,
-           "the library transforms all rows in one call",
-           size_of(results) * job.to.size + size_of(inputs) * job.from.size);
+      add_step(*where.report,
+               library_step(fft_engine<Space>::name, "the library transforms all rows in one call",
+                            size_of(results) * job.to.size + size_of(inputs) * job.from.size));
       return;
     }
     detail::run_in(where, "lazuli: fft", [&] {

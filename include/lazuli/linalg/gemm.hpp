@@ -100,8 +100,9 @@ void run_gemm(const loop_nest& nest, index_t k, compute_t<T> alpha, compute_t<T>
       const index_t elements = call.m * call.n * (beta == compute_t<T>{} ? 1 : 2) * call.batch +
                                call.m * k * (call.a.batch_stride == 0 ? 1 : call.batch) +
                                call.n * k * (call.b.batch_stride == 0 ? 1 : call.batch);
-      note(*where.report, plan::action::kernel, blas<Space>::name,
-           "the matrices are multiplied where they lie", elements * index_t{sizeof(T)});
+      add_step(*where.report,
+               library_step(blas<Space>::name, "the matrices are multiplied where they lie",
+                            elements * index_t{sizeof(T)}));
     });
     return;
   }

@@ -24,8 +24,10 @@ LAZULI_OUT_OF_LINE bool is_plain(const loop_nest& nest, const tile_menu& menu) {
     if (each->is_accessed() && each->in_memory()) {
       plain = access_to(*each, lanes, lead) != access::each;
       for (const operand& earlier : range<const operand>{nest.sources().first, each}) {
-        plain = plain &&
-                (earlier.data != each->data || earlier.use != each->use || each->data == nullptr);
+        const index_t apart = magnitude(address_of(earlier) - address_of(*each));
+        plain = plain && (earlier.use != each->use || each->data == nullptr ||
+                          apart >= smaller(nest.size(earlier) * earlier.size,
+                                           nest.size(*each) * each->size));
       }
     }
   }

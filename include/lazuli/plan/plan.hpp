@@ -1,10 +1,8 @@
-// What `explain` returns. The code that runs a statement takes a `plan*`; given one, it makes the
-// same decisions but writes each step there in place of doing it.
+// What `explain` returns.
 #pragma once
 
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/shape.hpp>
-#include <lazuli/plan/loop_nest.hpp>
 
 #include <cstdint>
 #include <iosfwd>
@@ -60,48 +58,4 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
   return out << to_string(of);
 }
 
-namespace detail {
-
-[[gnu::cold]] inline index_t bytes_moved(const loop_nest& nest) {
-  index_t bytes = 0;
-  for (operand& each : nest.operands) {
-    bool counted = each.is_accessed();
-    for (const operand& earlier : operand_range{nest.operands.first, &each}) {
-      bool same = (each.roams() ? earlier.lowest == each.lowest : earlier.data == each.data) &&
-                  earlier.size == each.size && earlier.use == each.use;
-      for (int axis = 0; axis < nest.rank; ++axis) {
-        same = same && earlier.strides[axis] == each.strides[axis];
-      }
-      // An array that is yet to be allocated has no address to tell it by.
-      counted = counted && (!same || each.data == nullptr);
-    }
-    const index_t own =
-        each.roams() ? smaller(nest.size() * each.size, each.span) : nest.size(each) * each.size;
-    bytes += counted ? own : 0;
-  }
-  return bytes;
-}
-
-[[gnu::cold]] inline plan::step& note(plan& report, plan::action action, const char* method,
-                                      const char* reason, index_t bytes) {
-  report.kernels += action == plan::action::kernel ? 1 : 0;
-  report.copies += action == plan::action::copy ? 1 : 0;
-  report.temporaries += action == plan::action::temporary ? 1 : 0;
-  report.bytes += action == plan::action::temporary ? 0 : bytes;
-  return report.steps.emplace_back(plan::step{action, method, reason, bytes, 0, {}});
-}
-
-[[gnu::cold]] inline void note_kernel(plan& report, const char* method, const char* reason,
-                                      const loop_nest& nest) {
-  plan::step& step = note(report, plan::action::kernel, method, reason, bytes_moved(nest));
-  for (int axis = nest.rank - 1; axis >= 0; --axis) {
-    step.loops[step.rank++] = nest.extents[axis];
-  }
-}
-
-inline void note_temporary(plan& report, const char* reason, index_t bytes) {
-  note(report, plan::action::temporary, "temporary", reason, bytes);
-}
-
-} // namespace detail
 } // namespace lazuli

@@ -3,7 +3,7 @@
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/steps.hpp>
 #include <lazuli/plan/tiling.hpp>
 
 namespace lazuli::detail {
@@ -42,10 +42,9 @@ using piece_runner = void (*)(const loop_nest& piece, const tiling& how, const v
 LAZULI_OUT_OF_LINE void run_in_pieces(const loop_nest& nest, const tiling& how, piece_runner launch,
                                       const void* evaluator, plan* report) {
   const int axis = axis_to_split(nest, how);
-  if (axis < 0 && report != nullptr) {
-    note_kernel(*report, how.method, how.reason, nest);
-  } else if (axis < 0) {
-    launch(nest, how, evaluator);
+  if (axis < 0) {
+    detail::take_kernel_step(report, how.method, how.reason, nest,
+                             [&] { launch(nest, how, evaluator); });
   } else {
     // A round cut keeps the second piece as aligned as the first.
     constexpr index_t round = 1024;

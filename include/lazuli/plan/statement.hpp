@@ -5,7 +5,7 @@
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
 #include <lazuli/plan/pitched.hpp>
-#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/steps.hpp>
 #include <lazuli/runtime/buffer.hpp>
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/faults.hpp>
@@ -87,7 +87,7 @@ public:
       storage_ = where.allocate(static_cast<std::size_t>(bytes), where.device_id);
       next_ = static_cast<std::byte*>(storage_->memory());
     } else if (reason != nullptr) {
-      note_temporary(*where.report, reason, bytes);
+      add_step(*where.report, temporary_step(reason, bytes));
     }
   }
 

@@ -1,8 +1,8 @@
 // Whether the reductions of a statement are short enough to unroll, which makes it element-wise.
 #pragma once
 
-#include <lazuli/plan/plan.hpp>
 #include <lazuli/plan/reduction.hpp>
+#include <lazuli/plan/steps.hpp>
 
 #include <cstring>
 #include <vector>

@@ -62,11 +62,9 @@ struct fold_backend<device> {
     detail::mark_pass_repeats(root, nest.operands.first, each_reduction<Root>{});
 
     const auto with_cub = [&](const fold_tiling& how, const char* method, const char* reason) {
-      if (report != nullptr) {
-        note_kernel(*report, method, reason, nest);
-      } else {
+      detail::take_kernel_step(report, method, reason, nest, [&] {
         cub_pass<parameters, wide.lanes, wide.runs>::run({nest, how, root}, nest, how, work.where);
-      }
+      });
     };
     if constexpr (needs::across == 0) {
       with_cub(tile_for_cub(nest, wide, false), "cub::DeviceReduce",
@@ -80,12 +78,10 @@ struct fold_backend<device> {
         }
       }
       const auto with_steps = [&](const fold_tiling& how) {
-        if (report != nullptr) {
-          note_kernel(*report, how.method, how.reason, nest);
-        } else {
+        detail::take_kernel_step(report, how.method, how.reason, nest, [&] {
           detail::launch_fold<pass_kernel<square.lanes, parameters>>(parameters(nest, how, root),
                                                                      nest, how, needs::state_size);
-        }
+        });
       };
       const bool long_rows = suits_cub(nest);
       const fold_tiling how =
@@ -136,15 +132,15 @@ private:
     if constexpr (!Sure) {
       detail::mark_repeats(root, nest.sources().first);
     }
-    if (report != nullptr) {
-      note_kernel(*report, how.method, how.reason, nest);
-    } else if (!how.tile.square) {
-      detail::launch_fold<row_kernel<wide.lanes, wide.runs, false, Sure, parameters>>(
-          parameters(nest, how, root), nest, how, needs::state_size);
-    } else if constexpr (first::kept > 0) {
-      detail::launch_fold<row_kernel<square.lanes, square.runs, true, Sure, parameters>>(
-          parameters(nest, how, root), nest, how, needs::state_size);
-    }
+    detail::take_kernel_step(report, how.method, how.reason, nest, [&] {
+      if (!how.tile.square) {
+        detail::launch_fold<row_kernel<wide.lanes, wide.runs, false, Sure, parameters>>(
+            parameters(nest, how, root), nest, how, needs::state_size);
+      } else if constexpr (first::kept > 0) {
+        detail::launch_fold<row_kernel<square.lanes, square.runs, true, Sure, parameters>>(
+            parameters(nest, how, root), nest, how, needs::state_size);
+      }
+    });
     return true;
   }
 };

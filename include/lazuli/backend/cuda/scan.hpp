@@ -171,18 +171,19 @@ private:
   template <class Frame, class Scanner, class Evaluator>
   static void run_cub(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
                       const setting& where) {
-    if (where.report != nullptr && !Frame::one_row && takes_whole_rows<Scanner>(nest)) {
-      note_kernel(*where.report, "scan of rows", "there are many rows, so a block takes whole ones",
-                  nest);
-    } else if (where.report != nullptr && adds_floats<Scanner>) {
-      note_kernel(*where.report, "running sum", "tiles hand on their total in extra precision",
-                  nest);
-    } else if (where.report != nullptr) {
-      note_kernel(*where.report, "cub::DeviceScan", "CUB reads the expression in one pass", nest);
-    } else {
+    const auto describe = [&] {
+      if (!Frame::one_row && takes_whole_rows<Scanner>(nest)) {
+        return kernel_step("scan of rows", "there are many rows, so a block takes whole ones",
+                           nest);
+      }
+      return adds_floats<Scanner>
+                 ? kernel_step("running sum", "tiles hand on their total in extra precision", nest)
+                 : kernel_step("cub::DeviceScan", "CUB reads the expression in one pass", nest);
+    };
+    detail::take_step(where.report, describe, [&] {
       cub_scan<Scanner, element_access<Frame, Evaluator>>::run(
           scan, {nest, single_elements(nest), evaluator}, nest, where);
-    }
+    });
   }
 };
 

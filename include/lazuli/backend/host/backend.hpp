@@ -18,12 +18,10 @@ inline const char* host_method(int threads) {
 [[LAZULI_ONE_COPY]] inline void run_on_host(loop_nest& nest, row_loop loop, const void* evaluator,
                                             int threads, plan* report) {
   const host_tiles tiles(nest);
-  if (report != nullptr) {
-    note_kernel(*report, host_method(threads), tiles.reason(), nest);
-  } else {
+  detail::take_kernel_step(report, host_method(threads), tiles.reason(), nest, [&] {
     run_on_threads(tiles.count(), threads,
                    [&](index_t first, index_t last) { tiles.run(first, last, loop, evaluator); });
-  }
+  });
 }
 
 template <>

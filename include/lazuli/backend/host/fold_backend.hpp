@@ -152,12 +152,10 @@ struct fold_backend<host> {
   static void run_pass(const reducing& work, fold_nest& nest) {
     host_folds<Root>::mark(work.evaluate.evaluator, nest.operands.first);
     const int threads = threads_for(nest.size());
-    if (work.where.report != nullptr) {
-      note_kernel(*work.where.report, host_method(threads),
-                  "tiles of the expression are reduced pairwise while they are in the cache", nest);
-    } else {
-      host_folds<Root>(work).folder.run(nest, threads);
-    }
+    detail::take_kernel_step(
+        work.where.report, host_method(threads),
+        "tiles of the expression are reduced pairwise while they are in the cache", nest,
+        [&] { host_folds<Root>(work).folder.run(nest, threads); });
   }
 
   template <class Root>

@@ -55,10 +55,6 @@ void scan_together(const Scanner& scan, Rows& rows, index_t length, index_t stri
 template <class Scanner>
 void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
   const int threads = static_cast<int>(smaller(threads_for(nest.size()), nest.rows()));
-  if (report != nullptr) {
-    note_kernel(*report, host_method(threads), "the rows are scanned where they lie", nest);
-    return;
-  }
   const operand& array = nest.operands.first[1];
   auto* data = reinterpret_cast<typename Scanner::value_type*>(array.data);
   const index_t length = nest.length();
@@ -68,7 +64,7 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
   };
   // Rows that are interleaved advance together, so that cache lines are used whole.
   constexpr index_t batch = 256;
-  run_on_threads(nest.rows(), threads, [&](index_t first, index_t last) {
+  const auto scan_rows = [&](index_t first, index_t last) {
     for (; nest.rows_are_tight() && first < last; ++first) {
       row_scan<Scanner> alone[] = {row(first)}; // which stays in registers
       detail::scan_together(scan, alone, length, stride);
@@ -79,7 +75,9 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
       }
       detail::scan_together(scan, rows, length, stride);
     }
-  });
+  };
+  detail::take_kernel_step(report, host_method(threads), "the rows are scanned where they lie",
+                           nest, [&] { run_on_threads(nest.rows(), threads, scan_rows); });
 }
 
 } // namespace lazuli::detail

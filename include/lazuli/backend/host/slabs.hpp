@@ -23,16 +23,15 @@ public:
     }
     const pieces slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
     const int threads = threads_for(nest.size());
-    if (work_.where.report != nullptr) {
-      note_kernel(*work_.where.report, host_method(threads),
-                  "every reduction takes the same rows, and a few rows stay in the cache", nest);
-      return true;
-    }
-    run_on_threads(slabs.count(), threads, [&, this](index_t first, index_t last) {
+    const auto run_slabs = [&, this](index_t first, index_t last) {
       for (; first < last; ++first) {
         run_slab(box(nest, slabs, first));
       }
-    });
+    };
+    detail::take_kernel_step(
+        work_.where.report, host_method(threads),
+        "every reduction takes the same rows, and a few rows stay in the cache", nest,
+        [&] { run_on_threads(slabs.count(), threads, run_slabs); });
     return true;
   }
 

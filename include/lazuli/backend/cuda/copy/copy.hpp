@@ -158,40 +158,40 @@ private:
     const bool upload = job_.to.on_device;
     const peers both{job_.to.device_id, job_.from.device_id};
     const peers* between = given_.between_devices ? &both : nullptr;
+    const auto described = [&, this](const char* method) {
+      return copy_step(method, way_.reason, crossing.nest.size() * wire_.size);
+    };
     if (way_.crosses_by == means::kernel) {
       on(job_.to)(job_.kernel, crossing.nest);
       if (report != nullptr) {
         report->steps.back().reason = way_.reason;
       }
-    } else if (report != nullptr) {
-      note(*report, plan::action::copy,
-           way_.crosses_by == means::staged
-               ? "memcpy through pinned buffers"
-               : memcpy_name(as_pitched(crossing.nest, crossing.to(), crossing.from()), between),
-           way_.reason, 2 * crossing.nest.size() * wire_.size);
     } else if (way_.crosses_by == means::memcpy) {
-      queue_memcpy(as_pitched(crossing.nest, crossing.to(), crossing.from()), between);
+      const auto copy = as_pitched(crossing.nest, crossing.to(), crossing.from());
+      detail::take_step(
+          report, [&] { return described(memcpy_name(copy, between)); },
+          [&] { queue_memcpy(copy, between); });
     } else {
       const operand_pair by_device(crossing.nest, upload ? crossing.to() : crossing.from(),
                                    upload ? crossing.from() : crossing.to());
-      copy_staged(by_device.nest, by_device.to(), by_device.from(), upload);
+      detail::take_step(
+          report, [&] { return described("memcpy through pinned buffers"); },
+          [&] { copy_staged(by_device.nest, by_device.to(), by_device.from(), upload); });
     }
   }
 
   // Downloads all that lies between the source's elements too, and goes on from there.
   [[gnu::cold]] void go_via_host() const {
     const reach span = nest_.reach(from_);
-    const index_t count = span.high - span.low + 1;
+    const index_t bytes = (span.high - span.low + 1) * from_.size;
     const copy_end here{false, no_device};
-    const scratch memory(on(here), count * from_.size, way_.reason);
-    if (job_.mode.report == nullptr) {
-      copy_block({memory.data(), nullptr, here},
-                 {from_.data + span.low * from_.size, from_.storage, job_.from},
-                 count * from_.size);
-    } else {
-      note(*job_.mode.report, plan::action::copy, "cudaMemcpyAsync", way_.reason,
-           2 * count * from_.size);
-    }
+    const scratch memory(on(here), bytes, way_.reason);
+    detail::take_step(
+        job_.mode.report, [&, this] { return copy_step("cudaMemcpyAsync", way_.reason, bytes); },
+        [&, this] {
+          copy_block({memory.data(), nullptr, here},
+                     {from_.data + span.low * from_.size, from_.storage, job_.from}, bytes);
+        });
     operand arrived = from_;
     arrived.data = memory.data();
     arrived.storage = nullptr;
@@ -199,11 +199,10 @@ private:
     if (job_.to.on_device) {
       operand_pair rest(nest_, to_, arrived);
       copier({rest.nest, job_.to, here, {}, {job_.mode.report}}, rest.nest).go();
-    } else if (job_.mode.report == nullptr) {
-      use_operands(on(here), {nest_.operands.first, nest_.operands.first + 1});
-      copy_on_host(nest_, to_, arrived);
     } else {
-      note_kernel(*job_.mode.report, "host loop", way_.reason, nest_);
+      use_operands(on(here), {nest_.operands.first, nest_.operands.first + 1});
+      detail::take_kernel_step(job_.mode.report, "host loop", way_.reason, nest_,
+                               [&, this] { copy_on_host(nest_, to_, arrived); });
     }
   }
 

@@ -81,11 +81,6 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
                      : !pinned && box.size() * other.size >= large_pageable_copy)) {
     return false;
   }
-  if (mode.report != nullptr) {
-    note(*mode.report, plan::action::copy, "cudaMemcpy3DAsync", "one side is a CUDA array",
-         2 * box.size() * other.size);
-    return true;
-  }
   (to == intent::write ? all.dstArray : all.srcArray) = array_in(storage);
   std::size_t start[3] = {};
   for (int axis = 0; axis < Rank; ++axis) {
@@ -94,12 +89,17 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
   (to == intent::write ? all.dstPos : all.srcPos) = cudaPos{start[0], start[1], start[2]};
   all.extent = {as_size(box.extents[0]), as_size(box.extents[1]), as_size(box.extents[2])};
   all.kind = cudaMemcpyDefault;
-  detail::run_in({nullptr, storage.device_id(), nullptr}, copy_range, [&] {
-    const crossing_end there(other.storage, end, pinned, mode);
-    there.begin(to == intent::write ? intent::read : intent::write);
-    crossing_end::use(storage, to);
-    check_cuda(cudaMemcpy3DAsync(&all, current_stream()), "cudaMemcpy3DAsync");
-    there.end();
+  const auto describe = [&] {
+    return copy_step("cudaMemcpy3DAsync", "one side is a CUDA array", box.size() * other.size);
+  };
+  detail::run_in({nullptr, storage.device_id(), mode.report}, copy_range, [&] {
+    detail::take_step(mode.report, describe, [&] {
+      const crossing_end there(other.storage, end, pinned, mode);
+      there.begin(to == intent::write ? intent::read : intent::write);
+      crossing_end::use(storage, to);
+      check_cuda(cudaMemcpy3DAsync(&all, current_stream()), "cudaMemcpy3DAsync");
+      there.end();
+    });
   });
   return true;
 }

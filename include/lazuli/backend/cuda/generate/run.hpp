@@ -3,7 +3,7 @@
 
 #include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/steps.hpp>
 #include <lazuli/runtime/kernels.hpp>
 
 #include <cstring>
@@ -16,14 +16,11 @@ inline loops loops_of(const loop_nest& nest, unsigned reduced_axes = 0, index_t 
   return made;
 }
 
-LAZULI_OUT_OF_LINE void run_tape(const tape& statement, const loop_nest& nest, const char* reason,
-                                 plan* report) {
-  if (report == nullptr) {
-    launch_generated(statement);
-  } else {
-    note_kernel(*report, "kernel generated at run time", reason, nest);
-    report->steps.back().source = generated_source(statement);
-  }
+[[gnu::cold]] inline plan::step generated_step(const tape& statement, const loop_nest& nest,
+                                               const char* reason) {
+  plan::step step = kernel_step("kernel generated at run time", reason, nest);
+  step.source = generated_source(statement);
+  return step;
 }
 
 // Returns false if no kernel can be generated, or throws if one is `needed`.
@@ -34,9 +31,11 @@ LAZULI_OUT_OF_LINE bool try_generated(const loop_nest& nest, tape_recorder recor
   }
   tape statement{nullptr, nest.operands.first, loops_of(nest), {}, {}};
   record_tree(statement, evaluator);
-  run_tape(statement, nest,
-           "it is written for how these operands lie, and shares their loads and subexpressions",
-           report);
+  const char* reason =
+      "it is written for how these operands lie, and shares their loads and subexpressions";
+  detail::take_step(
+      report, [&] { return generated_step(statement, nest, reason); },
+      [&] { launch_generated(statement); });
   return true;
 }
 

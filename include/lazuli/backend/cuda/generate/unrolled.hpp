@@ -26,12 +26,13 @@ LAZULI_OUT_OF_LINE bool try_unrolled(const reducing& work, const tree_facts& fac
         loops_of(each.nest, each.reduced_axes, &each.result() - work.table.first));
   }
   record_tree(statement, work.evaluate.evaluator);
-  run_tape(statement, frame, "the reductions are short, so each thread unrolls its own",
-           work.where.report);
-  if (plan* report = work.where.report) {
-    const index_t bytes = bytes_moved_unrolled(work);
-    report->bytes += bytes - std::exchange(report->steps.back().bytes, bytes);
-  }
+  const auto describe = [&] {
+    plan::step step = generated_step(statement, frame,
+                                     "the reductions are short, so each thread unrolls its own");
+    step.bytes = bytes_moved_unrolled(work);
+    return step;
+  };
+  detail::take_step(work.where.report, describe, [&] { launch_generated(statement); });
   return true;
 }
 

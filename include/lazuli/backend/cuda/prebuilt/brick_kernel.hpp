@@ -36,17 +36,18 @@ __global__ void __launch_bounds__(block_threads, min_brick_blocks)
 template <auto Kernel, int Rank, class Evaluator>
 bool try_bricks(const loop_nest& nest, const brick& shape, const Evaluator& evaluator,
                 plan* report) {
-  if (shape.blocks > 0 && report != nullptr) {
-    note_kernel(*report, "kernel of bricks",
-                "the operands suit no tile, so a block rearranges a box of them in shared memory",
-                nest);
-  } else if (shape.blocks > 0) {
+  if (shape.blocks == 0) {
+    return false;
+  }
+  const char* reason =
+      "the operands suit no tile, so a block rearranges a box of them in shared memory";
+  detail::take_kernel_step(report, "kernel of bricks", reason, nest, [&] {
     brick_parameters<Rank, Evaluator> with{{}, {}, evaluator};
     const unsigned shared_bytes = detail::describe(nest, shape, with.grid, with.operands);
     detail::launch<Kernel>(static_cast<unsigned>(shape.blocks), {block_threads, shared_bytes},
                            with);
-  }
-  return shape.blocks > 0;
+  });
+  return true;
 }
 
 } // namespace lazuli::detail

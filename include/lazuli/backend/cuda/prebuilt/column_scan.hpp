@@ -96,17 +96,15 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
   const index_t threads = pieces * nest.rows();
   const scratch totals(where, pieces == 1 ? 0 : threads * index_t{sizeof(T)});
   const auto launch = [&](bool only_totals, const char* reason) {
-    if (where.report != nullptr) {
-      note_kernel(*where.report, "scan of columns", reason, nest);
-      return;
-    }
-    parameters with{{nest, how, evaluator},
-                    scan,
-                    make_wide_divisor(nest.rows()),
-                    reinterpret_cast<T*>(totals.data()),
-                    only_totals};
-    detail::launch_many<column_scan_kernel<parameters>>(divide_up(threads, block_threads), {}, with,
-                                                        with.access.frame.first_block);
+    detail::take_kernel_step(where.report, "scan of columns", reason, nest, [&] {
+      parameters with{{nest, how, evaluator},
+                      scan,
+                      make_wide_divisor(nest.rows()),
+                      reinterpret_cast<T*>(totals.data()),
+                      only_totals};
+      detail::launch_many<column_scan_kernel<parameters>>(divide_up(threads, block_threads), {},
+                                                          with, with.access.frame.first_block);
+    });
   };
   if (pieces > 1) {
     launch(true, "there are too few columns to fill the device, so pieces are totalled first");
