@@ -7,8 +7,9 @@
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
+#include <lazuli/backend/cuda/generate/reduction_definitions.hpp>
+#include <lazuli/backend/cuda/generate/reductions.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>
-#include <lazuli/backend/cuda/generate/unrolled.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/expr/window.hpp>
 #include <lazuli/plan/brick_schedule.hpp>

@@ -16,7 +16,7 @@ auto distances() {
 
 auto grey() {
   const auto x = random<std::uint8_t>(shape{32, 1080, 1920, 3}, 256);
-  return sum(x * noise_of(3), 3);
+  return lz::astype<std::uint8_t>(sum(x * (noise_of(3) / 3), 3));
 }
 
 auto unit_vectors() {

@@ -122,8 +122,9 @@ def short_axes(peer: Peer) -> dict[str, Row]:
             lambda a, b: xp.sqrt(xp.square(a[:, None] - b).sum(2)), on((8192, 3), (8192, 3))
         ),
         "grey": Row(
-            lambda x, w: (x * w).sum(3),
+            lambda x, w: peer.astype((x * (w / 3)).sum(3), "uint8"),
             lambda noise: (noise(32, 1080, 1920, 3, limit=256, dtype="uint8"), noise(3)),
+            1e-2,
         ),
         "unit_vectors": Row(lambda x: x / xp.sqrt((x * x).sum(1)[:, None]), on((N // 4, 3))),
         "max_pool": Row(

@@ -3,8 +3,6 @@
 #include "support/close.hpp"
 #include "support/rows.hpp"
 
-#include <lazuli/plan/brick_schedule.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -14,37 +12,17 @@ using lz::index_t;
 
 namespace {
 
-// Enough rows for bricks, now and then too long for one.
-template <int Rank>
-lz::shape<Rank> many_rows(test::dice& roll, index_t axis, index_t element_size) {
-  const index_t length =
-      roll.one_in(6) ? roll.between(150, 170) / element_size : roll.between(2, 20);
-  const auto across = test::large_shape<Rank - 1>(
-      roll, std::max<index_t>(1 << 17, lz::detail::min_brick_bytes / element_size / length));
-  lz::shape<Rank> extents;
-  for (int to = 0, from = 0; to < Rank; ++to) {
-    extents[to] = to == axis ? length : across[from++];
-  }
-  return extents;
-}
-
-bool uses_bricks(const lz::plan& plan) { return plan.steps.front().method == "kernel of bricks"; }
-
-// Returns how many cases ran in bricks.
 template <class T, int Rank, int Count, class Space>
-int check_sums(unsigned seed, int cases, bool large = false) {
+void check_sums(unsigned seed, int cases) {
   test::dice roll(seed);
-  int in_bricks = 0;
   for (int number = 0; number < cases; ++number) {
     const auto axes = test::random_axes<Count>(roll, Rank);
-    const auto extents =
-        large ? many_rows<Rank>(roll, axes[0], sizeof(T)) : test::shape_to_reduce<Rank>(roll);
+    const auto extents = test::shape_to_reduce<Rank>(roll);
     const test::random_view<T, Rank, Space> a(roll, extents);
     const auto total = sum(a.view, axes);
     using result = typename decltype(total)::value_type;
     const test::random_view<result, Rank - Count, Space> out(roll, total.shape(), false);
     CAPTURE(number, extents, axes, a.layout.strides, out.layout.strides);
-    in_bricks += uses_bricks(explain(out.view, total)) ? 1 : 0;
     out.view = total;
 
     const auto values = a.values();
@@ -58,7 +36,6 @@ int check_sums(unsigned seed, int cases, bool large = false) {
     REQUIRE(test::worst_error(lz::to_vector(out.view), wanted) == 0);
     REQUIRE(out.surroundings_intact());
   }
-  return in_bricks;
 }
 
 template <int Rank, int Count, class Space>
@@ -113,38 +90,6 @@ LAZULI_TEST("sums over random axes of random layouts are exact") {
   check_sums<std::int8_t, 3, 2, Space>(4, 50);
   check_sums<double, 2, 1, Space>(5, 50);
 }
-
-#ifdef __CUDACC__
-TEST_CASE("sums of many short rows in random layouts are exact (device)", "[device]") {
-  test::need_gpu();
-  CHECK(check_sums<std::int8_t, 3, 1, lz::device>(7, 10, true) > 0);
-  CHECK(check_sums<float, 3, 1, lz::device>(8, 30, true) > 0);
-}
-
-TEST_CASE("an update in place goes with a pass in bricks (device)", "[device]") {
-  test::need_gpu();
-  constexpr index_t rows = 140001;
-  constexpr index_t length = 171; // more than one brick holds
-  const auto value = [](auto i) { return i % 101 * (i % 7) % 100; };
-  lz::device_array<std::int8_t, 2> a = reshape(value(lz::arange(rows * length)), rows, length);
-  lz::device_array<index_t> places;
-  const auto both = lz::fuse(argmax(a, 1), a + 1);
-  CHECK(uses_bricks(explain(lz::tie(places, a), both)));
-  lz::tie(places, a) = both;
-
-  const auto after = lz::to_vector(a);
-  const auto found = lz::to_vector(places);
-  int wrong = 0;
-  for (index_t row = 0; row < rows; ++row) {
-    const auto first = after.begin() + row * length;
-    for (index_t i = 0; i < length; ++i) {
-      wrong += first[i] == value(row * length + i) + 1 ? 0 : 1;
-    }
-    wrong += found.begin()[row] == std::max_element(first, first + length) - first ? 0 : 1;
-  }
-  CHECK(wrong == 0);
-}
-#endif
 
 LAZULI_TEST("several reductions and an element-wise output share a pass on random layouts") {
   check_one_pass<3, 2, Space>(6, 120);

@@ -38,8 +38,8 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   h = d;
 #elif defined(NO_NVCC)                   // : compile this file with nvcc
   d = lz::map([](float x) { return x + 1; }, d);
-#elif defined(NO_NVCC_FOR_A_REDUCTION)   // : compile this file with nvcc
-  d = d - sum(d);
+#elif defined(NO_NVCC_FOR_A_SCAN)        // : compile this file with nvcc
+  d = d - cumsum(d);
 #elif defined(NO_SPACE)                  // : write lz::eval<lz::device>
   auto a = lz::eval(lz::ones(3));
 #elif defined(FLOAT_TO_INT)              // : convert the right side with lz::astype
@@ -97,8 +97,8 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   auto s = histogram(d, 4, 0, 1);
 #elif defined(SCATTER_WITHOUT_NVCC)      // : compile this file with nvcc
   scatter_add(d, lz::arange(2), 1);
-#elif defined(SUM_WITHOUT_NVCC)          // : compile this file with nvcc
-  auto s = sum(d).item();
+#elif defined(REDUCE_WITHOUT_NVCC)       // : compile this file with nvcc
+  auto s = reduce(d, [](float a, float b) { return a + b; }, 0).item();
 #elif defined(COPY_WITHOUT_SPACE)        // : write lz::eval<lz::device>
   auto a = lz::eval(lz::copy(h) + 1);
 #elif defined(PINNED_DEVICE)             // : pinned is for host arrays

@@ -3,7 +3,7 @@ set(checks -fsanitize=address,alignment -fno-sanitize-recover=all)
 string(JOIN " " command ${CMAKE_CXX_COMPILER} -std=c++20 -w -shared -fPIC -fno-strict-aliasing ${checks}
             -include '${CMAKE_CURRENT_SOURCE_DIR}/built_ins.hpp')
 
-add_library(lazuli_emulator OBJECT compiler.cpp kernel.cpp runtime.cpp)
+add_library(lazuli_emulator OBJECT block.cpp compiler.cpp kernel.cpp runtime.cpp)
 target_include_directories(lazuli_emulator PRIVATE ..)
 target_compile_definitions(lazuli_emulator PRIVATE "LAZULI_EMULATOR_COMMAND=\"${command}\"")
 target_link_libraries(lazuli_emulator PRIVATE lazuli::lazuli lazuli_warnings)

@@ -6,6 +6,7 @@
 #define __forceinline__ inline
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __shared__ static thread_local
 
 struct alignas(8) uint2 {
   unsigned x, y;
@@ -83,13 +84,48 @@ inline void ptx(const char*, long address, long first, long second) {
   reinterpret_cast<long*>(address)[1] = second;
 }
 
-// Blocks run from the last to the first, since a kernel may count on no order.
+// Lets the other threads of the warp, or of the block, get as far.
+static thread_local void (*give_way)(bool to_block);
+
+static inline void wait_for_others(bool of_block) {
+  const unsigned own = threadIdx.x;
+  give_way(of_block);
+  threadIdx.x = own;
+}
+
+static inline void __syncthreads() { wait_for_others(true); }
+static inline void __syncwarp() { wait_for_others(false); }
+inline void __threadfence() {}
+
+static inline int __syncthreads_or(bool own) {
+  static thread_local bool any;
+  any = any || own;
+  __syncthreads();
+  const bool seen = any;
+  __syncthreads();
+  any = false;
+  return seen;
+}
+
+// A lane may be one shuffle ahead of another, so they use two sets of words in turn.
+static inline unsigned __shfl_sync(unsigned, unsigned own, unsigned lane) {
+  static thread_local unsigned words[2][1024];
+  static thread_local unsigned turns[1024];
+  unsigned* const set = words[++turns[threadIdx.x] % 2];
+  set[threadIdx.x] = own;
+  __syncwarp();
+  return set[threadIdx.x / 32 * 32 + lane % 32];
+}
+
+inline unsigned atomicInc(unsigned* count, unsigned last) {
+  const unsigned before = *count;
+  *count = before >= last ? 0 : before + 1;
+  return before;
+}
+
 #define EMULATOR_ENTRY                                                                             \
-  extern "C" void emulate(unsigned blocks, unsigned threads, const void* given) {                  \
-    lazuli::detail::parameters with = *static_cast<const lazuli::detail::parameters*>(given);      \
-    for (blockIdx.x = blocks; blockIdx.x-- > 0;) {                                                 \
-      for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x) {                                \
-        lazuli::detail::lazuli_kernel(with);                                                       \
-      }                                                                                            \
-    }                                                                                              \
+  extern "C" void emulate(unsigned block, unsigned thread, const void* given,                      \
+                          void (*wait)(bool)) {                                                    \
+    blockIdx.x = block, threadIdx.x = thread, give_way = wait;                                     \
+    lazuli::detail::lazuli_kernel(*static_cast<const lazuli::detail::parameters*>(given));         \
   }

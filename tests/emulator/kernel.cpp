@@ -1,24 +1,26 @@
 #include "kernel.hpp"
 
+#include "block.hpp"
 #include "support/scratch.hpp"
 
 #include <dlfcn.h>
 
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <regex>
-#include <set>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace emulator {
 namespace {
 
-using entry = void(unsigned blocks, unsigned threads, const void* parameters);
+using entry = void(unsigned block, unsigned thread, const void* parameters, void (*wait)(bool));
 
-// Lazuli loads and launches under a lock of its own.
-std::set<const void*>& loaded() {
-  static auto& all = *new std::set<const void*>;
+// Whether each kernel's threads wait for each other. Lazuli loads under a lock of its own.
+std::map<const void*, bool>& loaded() {
+  static auto& all = *new std::map<const void*, bool>;
   return all;
 }
 
@@ -44,7 +46,8 @@ void* load(const char* source) {
     throw std::runtime_error(std::string("the host could not compile this kernel:\n") + source);
   }
   void* const kernel = dlsym(opened, "emulate");
-  loaded().insert(kernel);
+  loaded()[kernel] = std::string_view(source).find("__shfl_sync") != std::string_view::npos ||
+                     std::string_view(source).find("__syncthreads") != std::string_view::npos;
   return kernel;
 }
 
@@ -53,7 +56,18 @@ bool launch(const void* kernel, unsigned blocks, unsigned threads, const void* p
     return false;
   }
   // NOLINTNEXTLINE(*-const-cast)
-  reinterpret_cast<entry*>(const_cast<void*>(kernel))(blocks, threads, parameters);
+  auto* const run = reinterpret_cast<entry*>(const_cast<void*>(kernel));
+  const bool cooperates = loaded().at(kernel);
+  // From the last to the first, since a kernel may count on no order.
+  for (unsigned block = blocks; block-- > 0;) {
+    if (cooperates) {
+      run_block(threads, [&](unsigned thread) { run(block, thread, parameters, give_way); });
+      continue;
+    }
+    for (unsigned thread = 0; thread < threads; ++thread) {
+      run(block, thread, parameters, nullptr);
+    }
+  }
   return true;
 }
 

@@ -5,19 +5,8 @@
 #include <array>
 #include <vector>
 
-namespace {
-
-void need_generated_kernels() {
-  test::need_gpu();
-  if (lz::detail::chosen_kernels() == lz::detail::kernel_choice::prebuilt) {
-    SKIP("this file has no prebuilt kernels");
-  }
-}
-
-} // namespace
-
 TEST_CASE("plain C++ computes with device arrays (device)", "[device][generated]") {
-  need_generated_kernels();
+  test::need_generated_kernels();
   lz::device_array<float, 2> a{{1, 4}, {9, 16}};
   a = sqrt(a) * 2 + transpose(a);
   LAZULI_CHECK_VALUES(a, float, 3, 13, 10, 24);
@@ -33,7 +22,7 @@ TEST_CASE("plain C++ computes with device arrays (device)", "[device][generated]
 }
 
 TEST_CASE("plain C++ allocates, copies and passes device arrays (device)", "[device][generated]") {
-  need_generated_kernels();
+  test::need_generated_kernels();
   const lz::host_array<int, 2> values{{1, 2, 3}, {4, 5, 6}};
   const lz::device_array<int, 2> a = lz::copy(values);
   lz::device_array<int, 2> b;

@@ -29,6 +29,14 @@ inline void need_gpu() {
   SKIP("there is no GPU");
 }
 
+// For a file that nvcc does not compile.
+inline void need_generated_kernels() {
+  need_gpu();
+  if (lz::detail::chosen_kernels() == lz::detail::kernel_choice::prebuilt) {
+    SKIP("this file has no prebuilt kernels");
+  }
+}
+
 template <class T>
 using list = std::vector<T>;
 

@@ -59,7 +59,7 @@ struct shortcut {
 
 // Evaluates parts of a tree into temporaries, and puts leaves in their place.
 template <class Space>
-class stager {
+class LAZULI_PER_COMPILER stager {
 public:
   stager(int device_id, plan* report) : device_id_(device_id), report_(report) {}
 
@@ -124,7 +124,7 @@ private:
 };
 
 template <class Space>
-struct deferred {
+struct LAZULI_PER_COMPILER deferred {
   template <class T, int Rank, class Node>
   static void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report) {
     detail::check_not_stale(source);

@@ -40,7 +40,7 @@ void list_reductions(const Node& root, operand* entry, const reduction* parent, 
 }
 
 template <class Space, class... Assignments>
-void assign_with_reductions(plan* report, const Assignments&... each) {
+LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&... each) {
   const lowered<Space, Assignments...> statement(report, each...);
   using root = typename decltype(statement)::evaluator_type;
 
@@ -61,8 +61,8 @@ void assign_with_reductions(plan* report, const Assignments&... each) {
                  ...)) {
     work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
   }
-  if constexpr (std::same_as<Space, device> && root::facts.unportable == 0) {
-    work.run_unrolled = fold_backend<Space>::template run_unrolled<root>;
+  if constexpr (std::same_as<Space, device>) {
+    fold_backend<Space>::template add_ways<root>(work);
   }
   detail::run_in(work.where, "lazuli: reduction", [&] { run_reductions(work); });
 }

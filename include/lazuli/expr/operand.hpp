@@ -77,6 +77,9 @@ enum class role : std::int32_t { // NOLINT(performance-enum-size): a register
   serial   // computed by each thread for itself, from as many elements as `first` says
 };
 
+// The place in an operand's strides for the loop of a serial reduction, clear of a frame's axes.
+constexpr int serial_axis(int height) { return max_rank - 1 - height; }
+
 // An array in memory, or, if `size` is 0, a position that stands for itself.
 struct operand {
   std::byte* data;           // the first element

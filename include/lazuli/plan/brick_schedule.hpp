@@ -41,7 +41,6 @@ public:
     }
   }
 
-  // For an element-wise statement.
   [[gnu::cold]] brick with_any_walk(int repeats) {
     grow();
     choose_walk(repeats);
@@ -51,26 +50,7 @@ public:
       grow();
       choose_walk(repeats);
     }
-    order_blocks(-1);
-    return finished();
-  }
-
-  // For a reduction along axis 0. A thread keeps one total, so if a brick cannot hold whole rows it
-  // has no more rows than the block has threads.
-  [[gnu::cold]] brick with_walk_along_rows() {
-    index_t position_bytes = 0;
-    for (const member& each : members()) {
-      if (made_.stages(*each.of) && each.of->strides[0] != 0) {
-        const index_t spread = smaller(magnitude(each.of->strides[each.order.axes[0]]), 4);
-        position_bytes += divide_up(each.of->size * spread, each.repetition);
-      }
-    }
-    const index_t longest = shared_bytes * 8 / 9 / block_threads / larger(position_bytes, 1);
-    made_.extents[0] = evened(0, larger(longest, 1));
-    closed_ = 1;
-    most_cells_ = made_.extents[0] < nest_.extents[0] ? block_threads : most_cells_;
-    grow();
-    order_blocks(0);
+    order_blocks();
     return finished();
   }
 
@@ -159,8 +139,7 @@ private:
       }
       bytes += made_.stages(*each.of) ? staged_layout(nest_, *each.of, each.order, made_).bytes : 0;
     }
-    return bytes <= shared_bytes && made_.cells() <= most_cells_ &&
-           made_.cells() * made_.extents[0] <= max_positions;
+    return bytes <= shared_bytes && made_.cells() * made_.extents[0] <= max_positions;
   }
 
   // The extent, up to `most`, with which bricks overlap least. One that is nearly that stays, since
@@ -221,8 +200,8 @@ private:
   }
 
   // Bricks that share sectors follow each other, and so find them in the cache.
-  void order_blocks(int axis_in_turn) {
-    unsigned passed = axis_in_turn < 0 ? 0 : 1U << axis_in_turn;
+  void order_blocks() {
+    unsigned passed = 0;
     made_.blocks = 1;
     const auto add = [&, this](int axis) {
       made_.spacings[axis] = made_.blocks;
@@ -245,7 +224,6 @@ private:
   brick made_;
   bool fits_ = false;
   unsigned closed_ = 0;
-  index_t most_cells_ = max_positions;
 };
 
 // Tiles read a transposed operand well if there is one way across, and it and the rows are long and

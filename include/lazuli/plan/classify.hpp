@@ -9,6 +9,7 @@
 #include <lazuli/plan/kernel_class.hpp>
 #include <lazuli/plan/kernel_grid.hpp>
 #include <lazuli/plan/load_groups.hpp>
+#include <lazuli/plan/reduction_grid.hpp>
 #include <lazuli/program/passes.hpp>
 
 #include <cmath>
@@ -21,8 +22,6 @@ inline constexpr index_t min_tiled_positions = 1024;
 
 // A tile may be large once each multiprocessor has this many positions, and is otherwise small.
 inline constexpr index_t positions_for_large_tiles = 8192;
-inline constexpr int max_small_tile = 4;
-inline constexpr int max_large_tile = 64;
 
 // The longest run of neighbours that a tile can have, and so the longest granule that matters.
 inline constexpr int max_granule = packet_bytes;
@@ -85,9 +84,8 @@ private:
       made.input_axes |= body_[term.value].axes;
     }
     made.input_axes |= each.guard == no_value ? 0 : body_[each.guard].axes;
-    for (int axis = 0; axis < in_.rank; ++axis) {
-      made.axes |= each.map.strides[axis] != 0 ? 1U << axis : 0;
-    }
+    made.axes |= axes_of(each.map);
+    made.axes &= each.op == operation::reduce ? ~in_.reduced_axes : ~0U;
     made.granule = each.map.strides[0] == 0 ? made.input_granule : 1;
     add_numbers(each, made);
     body_.push_back(std::move(made));
@@ -189,6 +187,7 @@ private:
     }
     const index_t address = in_.values[place.anchor].map.offset;
     made.offset.parameter = arguments_.add(symbol_of<char*>, &address, false);
+    arguments_.all.back().in_temporary = each.data == &in_temporary;
     made.alignment = tiled_ ? alignment_in_class(each, place.anchor) : 1;
     made.residue = address & (made.alignment - 1);
   }
@@ -223,7 +222,8 @@ private:
 // The limit leaves room for threads that overhang the loops, and for twice an extent.
 inline bool needs_64_bits(const program& in) {
   constexpr double limit = 0x1p29;
-  bool wide = static_cast<double>(in.size()) >= limit;
+  bool wide =
+      static_cast<double>(larger(in.size(in.reduced_axes), in.size(~in.reduced_axes))) >= limit;
   list_of<double> bounds;
   for (const value& each : in.values) {
     const reach range = each.map.range(in.extents);
@@ -270,31 +270,59 @@ inline axis_class class_of_axis(index_t extent) {
   return {0, extent >= 64 ? 64 : 16, extent % 16 == 0 ? 16 : (extent % 4 == 0 ? 4 : 1)};
 }
 
+// A reduction's tile depends on how much work there is, and its widths divide their axes.
+inline axis_class class_of_axis_with_reductions(index_t extent) {
+  if (extent <= max_literal) {
+    return class_of_axis(extent);
+  }
+  const int bits = static_cast<int>(smaller(bits_for(extent + 1) - 1, 30));
+  return {0, 1 << bits, static_cast<int>(alignment_of(extent, packet_bytes))};
+}
+
 struct classified {
   kernel_class kernel;
   kernel_arguments arguments; // the first is the grid, which is yet to be filled in
   program interior;
 };
 
+template <template <bool> class Grid>
+void add_grid(classified& made) {
+  const Grid<true> zeros{};
+  made.arguments.add(made.kernel.wide ? symbol_of<Grid<true>> : symbol_of<Grid<false>>, &zeros,
+                     false);
+}
+
+inline void classify_interior(const program& whole, int multiprocessors, classified& made) {
+  kernel_class& kernel = made.kernel;
+  made.interior = interior_of(whole);
+  align_stores(made.interior);
+  kernel.max_tile =
+      whole.size() >= multiprocessors * positions_for_large_tiles ? max_large_tile : max_small_tile;
+  for (int axis = 0; axis < whole.rank; ++axis) {
+    kernel.axes[axis] = class_of_axis(made.interior.extents[axis]);
+  }
+  kernel.interior = body_classifier::run(made.interior, true, kernel.wide, made.arguments);
+}
+
 inline classified classify(const program& whole, int multiprocessors) {
   classified made;
   kernel_class& kernel = made.kernel;
   kernel.rank = whole.rank;
+  kernel.reduced_axes = whole.reduced_axes;
   kernel.wide = needs_64_bits(whole);
-  const kernel_grid<true> zeros{};
-  made.arguments.add(kernel.wide ? symbol_of<kernel_grid<true>> : symbol_of<kernel_grid<false>>,
-                     &zeros, false);
-  if (whole.size() >= min_tiled_positions) {
-    made.interior = interior_of(whole);
-    align_stores(made.interior);
-    kernel.max_tile = whole.size() >= multiprocessors * positions_for_large_tiles ? max_large_tile
-                                                                                  : max_small_tile;
+  if (whole.reduced_axes != 0) {
+    add_grid<reduction_grid>(made);
     for (int axis = 0; axis < whole.rank; ++axis) {
-      kernel.axes[axis] = class_of_axis(made.interior.extents[axis]);
+      kernel.axes[axis] = class_of_axis_with_reductions(whole.extents[axis]);
     }
-    kernel.interior = body_classifier::run(made.interior, true, kernel.wide, made.arguments);
+    kernel.interior = body_classifier::run(whole, true, kernel.wide, made.arguments);
+  } else {
+    add_grid<kernel_grid>(made);
+    if (whole.size() >= min_tiled_positions) {
+      classify_interior(whole, multiprocessors, made);
+    }
+    kernel.border = body_classifier::run(whole, false, kernel.wide, made.arguments);
   }
-  kernel.border = body_classifier::run(whole, false, kernel.wide, made.arguments);
   made.arguments.finish();
   for (const kernel_argument& each : made.arguments.all) {
     kernel.parameters.push_back(each.type);

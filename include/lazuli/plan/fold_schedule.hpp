@@ -2,7 +2,6 @@
 // from the device in use, so a shape is always summed in the same order.
 #pragma once
 
-#include <lazuli/plan/brick_schedule.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/fold_tiling.hpp>
 
@@ -10,9 +9,6 @@
 #include <cstdint>
 
 namespace lazuli::detail {
-
-// Smaller blocks than this could not fill a multiprocessor.
-inline constexpr int small_block = 128;
 
 // Half a warp reads whole sectors of a row, and leaves less of its last step empty than a whole
 // one.
@@ -155,36 +151,6 @@ inline fold_tiling tile_for_steps(const fold_nest& nest, fold_shape square, bool
     split_rows(nest, how);
   }
   return how;
-}
-
-// Bricks serve many rows of single bytes, which give a tile too little to load, and short rows
-// whose results lie in another order than they do. The result has no blocks otherwise. It may
-// reorder the axes across the rows.
-LAZULI_OUT_OF_LINE brick choose_bricks(fold_nest& nest) {
-  if (nest.size() * nest.guide().size < min_brick_bytes || nest.reduced != 1 ||
-      nest.rows() < fewest_threads / 2) {
-    return {};
-  }
-  const operand* results = &nest.guide();
-  for (const operand& each : nest.sources()) {
-    if (each.use == role::serial) {
-      return {};
-    }
-    results = each.use == role::written && each.nested > 0 ? &each : results;
-  }
-  const auto stride = [&](int axis) { return magnitude(results->strides[axis]); };
-  const bool short_rows = nest.length() * nest.guide().size <= cache_line;
-  bool scattered = false;
-  for (int axis = 2; axis < nest.rank; ++axis) {
-    scattered =
-        scattered || (stride(axis) < stride(1) && stride(1) * results->size >= sector_bytes);
-  }
-  const bool whole_packets = nest.rows_are_tight() && packs_along(nest.guide(), 0, 4);
-  if (!(short_rows && scattered) && (nest.guide().size != 1 || (whole_packets && !short_rows))) {
-    return {};
-  }
-  nest.sort_axes(1, short_rows ? nest.rank : 1, stride);
-  return brick_builder(nest).with_walk_along_rows();
 }
 
 } // namespace lazuli::detail

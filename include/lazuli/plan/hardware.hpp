@@ -20,4 +20,7 @@ inline constexpr int block_bits = 8;
 inline constexpr int block_threads = 1 << block_bits;
 inline constexpr int max_block_threads = 1024;
 
+// Smaller blocks than this could not fill a multiprocessor.
+inline constexpr int small_block = 128;
+
 } // namespace lazuli::detail

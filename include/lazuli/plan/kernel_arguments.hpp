@@ -12,6 +12,7 @@ struct kernel_argument {
   index_t offset;
   const void* constant; // where in the statement it came from, if it is a constant
   bool shareable;
+  bool in_temporary = false; // it is an offset, to which a launch adds the address of that
 };
 
 struct kernel_arguments {

@@ -2,6 +2,7 @@
 // on what is cached, so that a run repeats bit for bit.
 #pragma once
 
+#include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/schedule.hpp>
 
@@ -32,6 +33,22 @@ LAZULI_OUT_OF_LINE bool is_plain(const loop_nest& nest, const tile_menu& menu) {
     }
   }
   return plain;
+}
+
+// A prebuilt kernel takes a longer row in two launches.
+inline constexpr index_t max_prebuilt_row = 2048;
+
+// From this size on, CUB's second launch is less than a twentieth of its time.
+inline constexpr index_t min_cub_bytes = index_t{1} << 28;
+
+// For one sweep of reductions. CUB keeps those of the whole of one large dense array.
+inline bool gains_from_generating(const fold_nest& nest, const tree_facts& facts) {
+  const operand& read = nest.guide();
+  const bool is_plain = facts.reductions == 1 && facts.operands == 4 && facts.cost <= costly + 3 &&
+                        nest.rank == 1 && nest.reduced == 1 && read.strides[0] == 1 &&
+                        address_of(read) % packet_bytes == 0;
+  return !(is_plain && nest.size() * read.size >= min_cub_bytes) &&
+         (is_worth_compiling(nest.size(), facts) || nest.length() > max_prebuilt_row);
 }
 
 } // namespace lazuli::detail

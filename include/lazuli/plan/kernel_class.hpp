@@ -47,31 +47,40 @@ struct instruction {
   int input_granule;
 
   [[nodiscard]] bool is_access() const { return op == operation::load || op == operation::store; }
+
+  template <class Visit>
+  void for_each_input(const Visit& visit) const {
+    detail::visit_inputs(arguments, terms, guard, visit);
+  }
 };
 
 using kernel_body = list_of<instruction>;
 
 struct axis_class {
   int extent;   // if it is a literal, and otherwise 0
-  int at_least; // the extent, rounded down to a power of four
-  int multiple; // a power of four that divides it
+  int at_least; // the extent, rounded down
+  int multiple; // a power of two that divides it
 };
+
+inline constexpr int max_small_tile = 4;
+inline constexpr int max_large_tile = 64;
 
 struct kernel_class {
   int rank = 0;
+  unsigned reduced_axes = 0;
   bool wide = false; // whether coordinates and threads are counted in 64 bits
   int max_tile = 0;  // the most positions that one thread may take
   axis_class axes[max_rank]{};
   kernel_body interior; // for whole tiles; empty for a statement that is too small to have any
-  kernel_body border;   // for any single position
+  kernel_body border;   // for any single position; empty with reductions
   list_of<const symbol*> parameters;
 };
 
-// Equal keys mean equal source.
+// Equal keys mean equal source, given equal threads for reductions.
 inline std::string key_of(const kernel_class& kernel) {
   std::string key;
-  add_to_key(key, kernel.rank, kernel.wide, kernel.max_tile, kernel.axes, kernel.interior.count(),
-             kernel.border.count());
+  add_to_key(key, kernel.rank, kernel.reduced_axes, kernel.wide, kernel.max_tile, kernel.axes,
+             kernel.interior.count(), kernel.border.count());
   for (const kernel_body* body : {&kernel.interior, &kernel.border}) {
     for (const instruction& each : *body) {
       add_to_key(key, each.op, each.type, each.guard, each.offset, each.extent, each.group,

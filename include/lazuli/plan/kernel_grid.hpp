@@ -18,6 +18,7 @@ LAZULI_PORTABLE(
         coordinate extents[max_rank];
         coordinate first[max_rank];   // the corner of the interior
         coordinate covered[max_rank]; // and its extents
+        coordinate idle;              // positions before each of its rows that have threads too
         // The border is a slab for each axis, which is outside the interior on that axis and inside
         // it on every later one. These are their sizes.
         counter slabs[max_rank];

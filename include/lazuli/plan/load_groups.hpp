@@ -3,16 +3,11 @@
 #pragma once
 
 #include <lazuli/program/program.hpp>
+#include <lazuli/program/split_rows.hpp>
 
 #include <algorithm>
 
 namespace lazuli::detail {
-
-// A stride of at most this many elements is a literal in the source, as is such an extent.
-inline constexpr index_t max_literal = 16;
-
-// The widest gap between taps. Every distance up to it may make a kernel of its own.
-inline constexpr index_t max_tap_gap = 4;
 
 inline bool is_literal_stride(index_t stride, index_t unit) {
   return magnitude(stride) <= max_literal * unit;
@@ -23,16 +18,6 @@ struct tap {
   int shifts[max_rank]{};
   index_t displacement = 0;
 };
-
-inline bool move_alike(const value& a, const value& b) {
-  const auto same = [](index_term x, index_term y) {
-    return x.value == y.value && x.factor == y.factor;
-  };
-  return a.type == b.type && a.guard == b.guard && a.data == b.data &&
-         std::equal(a.map.strides, a.map.strides + max_rank, b.map.strides) &&
-         std::equal(a.map.terms.begin(), a.map.terms.end(), b.map.terms.begin(), b.map.terms.end(),
-                    same);
-}
 
 // Takes the distance from one load to the next apart into steps, the longest strides first.
 inline bool try_to_follow(const value& from, const value& to, tap& place) {

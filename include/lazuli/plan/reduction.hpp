@@ -89,14 +89,14 @@ struct reducing : compound {
 
   // The same for one element-wise kernel, in which the reductions are unrolled.
   bool (*run_unrolled)(const reducing&) = nullptr;
+
+  // Up to this many bytes, the results of an inner reduction that is too long to unroll are stored.
+  index_t stored_before_looping = 0;
 };
 
 // Specialised by each back end with `run_pass<Evaluator>` and `run_by_rows<Evaluator>`.
 template <class Space>
 struct fold_backend;
-
-// The place in an operand's strides for the loop of a serial reduction, clear of a frame's axes.
-constexpr int serial_axis(int height) { return max_rank - 1 - height; }
 
 // Finds which axis of a reduction moves with each axis of the loops around it. That fails if its
 // results have been sliced or reshaped; they may have been permuted and broadcast.

@@ -3,6 +3,7 @@
 
 #include <lazuli/plan/compound.hpp>
 #include <lazuli/plan/reduction.hpp>
+#include <lazuli/plan/unrolling.hpp>
 
 namespace lazuli::detail {
 
@@ -48,6 +49,16 @@ inline bool is_all_pairs(const reduction& inner) {
   return true;
 }
 
+// Whether a generated kernel could unroll it, within the serial reductions around it.
+inline bool unrolls_serially(const reduction& inner) {
+  index_t lowered = inner.length();
+  for (const reduction* outer = inner.parent; outer->how == reduction::way::serial;
+       outer = outer->parent) {
+    lowered *= outer->length();
+  }
+  return inner.length() <= max_unrolled && lowered <= max_lowered;
+}
+
 inline bool runs_serially(const reducing& work, const reduction& inner) {
   // Any reduction may give its loops to the pass that this one runs in.
   for (const reduction& each : work.reductions) {
@@ -58,6 +69,10 @@ inline bool runs_serially(const reducing& work, const reduction& inner) {
   axis_map map;
   if (inner.length() == 0 || single_loop(inner) == max_rank ||
       !follow_results(inner, inner.result(), inner.parent->nest, map)) {
+    return false;
+  }
+  if (!unrolls_serially(inner) &&
+      inner.rows() * inner.result().size <= work.stored_before_looping) {
     return false;
   }
   const index_t uses = inner.parent->nest.size() / inner.rows();

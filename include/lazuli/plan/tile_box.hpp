@@ -5,7 +5,6 @@
 #include <lazuli/plan/kernel_class.hpp>
 
 #include <algorithm>
-#include <array>
 
 namespace lazuli::detail {
 
@@ -13,6 +12,8 @@ namespace lazuli::detail {
 struct tile_box {
   int widths[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1};
   unsigned whole_axes = 0;
+
+  friend bool operator==(const tile_box&, const tile_box&) = default;
 
   [[nodiscard]] int size(unsigned axes = ~0U) const {
     int positions = 1;
@@ -39,8 +40,8 @@ struct tile_box {
 
 // One element that a member of a group reads or writes at one position.
 struct element_use {
-  std::array<int, max_rank + 1> line; // uses on one line are a literal number of bytes apart
-  index_t offset;                     // on its line
+  __uint128_t line; // uses on one line are a literal number of bytes apart
+  index_t offset;   // on its line
   int member;
   int position;
 };
@@ -88,14 +89,17 @@ public:
 private:
   static element_use use_at(const instruction& each, int member, int position,
                             const tile_box& tile) {
-    element_use use{{}, each.displacement, member, position};
-    use.line[0] = tile.first_like(position, each.input_axes, each.input_granule);
-    for (int axis = 0; axis < max_rank; position /= tile.widths[axis++]) {
-      if (const int at = position % tile.widths[axis]; each.strides[axis].is_literal()) {
-        use.offset += at * each.strides[axis].known;
-      } else {
-        use.line[static_cast<std::size_t>(max_rank - axis)] = at + each.shifts[axis];
-      }
+    constexpr int bits_per_axis = 15; // far more than the taps of any statement span
+    element_use use{0, each.displacement, member, position};
+    use.line =
+        static_cast<unsigned>(tile.first_like(position, each.input_axes, each.input_granule));
+    for (int axis = max_rank - 1; axis >= 0; --axis) {
+      const int at = tile.widths[axis] == 1 ? 0 : tile.coordinate(position, axis);
+      const bool literal = each.strides[axis].is_literal();
+      use.offset += literal ? at * each.strides[axis].known : 0;
+      use.line = (use.line << bits_per_axis) +
+                 static_cast<unsigned>((1 << (bits_per_axis - 1)) +
+                                       (literal ? 0 : at + each.shifts[axis]));
     }
     return use;
   }

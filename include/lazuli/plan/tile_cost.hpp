@@ -1,23 +1,25 @@
-// Estimates what a tile costs, in cycles of one multiprocessor for a warp's positions.
+// An estimate of the cycles that a multiprocessor spends on each position, for a tile and an order.
+// Its constants were fitted to the times of 3000 kernels for 220 statements on an H100.
 #pragma once
 
+#include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/thread_order.hpp>
 #include <lazuli/plan/tile_box.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace lazuli::detail {
 
 class tile_cost {
 public:
   tile_cost(const kernel_class& kernel, const tile_box& tile)
-      : kernel_(kernel), tile_(tile), digits_(thread_order::choose(kernel, tile)),
-        instructions_(thread_instructions * (2 + kernel.rank)) {
+      : kernel_(kernel), tile_(tile), instructions_(thread_instructions * (2 + kernel.rank)) {
     for (int number = 0; number < kernel.interior.count(); ++number) {
       const instruction& each = kernel.interior[number];
       if (!each.is_access()) {
-        add_operation(each);
+        instructions_ += instructions_for(each, tile);
       } else if (each.group == number) {
         add_group(each, group_accesses(kernel.interior, number, tile));
       }
@@ -29,109 +31,127 @@ public:
     return held_bytes_ <= max_held_bytes && instructions_ <= max_instructions;
   }
 
-  // Memory, the cache and arithmetic overlap, but never perfectly, so each has some say.
-  [[nodiscard]] double per_position() const {
-    const double memory = (read_bytes_ + written_bytes_) * warp_size / memory_bytes_per_cycle;
-    const double registers = thread_registers + held_bytes_ / 4;
-    const double in_flight = (read_bytes_ > 0 ? read_bytes_ : written_bytes_) *
-                             std::min(1.0, full_occupancy_registers / registers);
-    const double stalls = memory * stall_share * std::max(0.0, packet_bytes / in_flight - 1);
-    return (memory + stalls + (cache_cycles_ + instructions_ / instructions_per_cycle) / 2) /
-           tile_.size();
+  [[nodiscard]] index_t held_bytes() const { return held_bytes_; }
+
+  // Each of six resources alone would take some time for a warp's tiles. They overlap, but never
+  // perfectly, so the result is a little above the longest.
+  [[nodiscard]] double per_position(const thread_order& order) const {
+    const double instructions = instructions_ + digit_instructions * order.digits.count();
+    const double registers = 1 + registers_per_byte * static_cast<double>(held_bytes_);
+    const double warps = std::min(max_warps, registers_of_all_warps / registers);
+    double fetching = 0;
+    double storing = 0;
+    for (const group& each : groups_) {
+      const bool stores = each.leader->op == operation::store;
+      (stores ? storing : fetching) +=
+          stores ? store_cycles(each, order) : fetch_cycles(each, order);
+    }
+    double cubes = 0;
+    for (const double cycles :
+         {streamed_bytes_ * warp_size / memory_bytes_per_cycle, fetching, storing,
+          loads_ * cycles_per_load, instructions * cycles_per_instruction,
+          (round_trips_ * round_trip_cycles + instructions) / warps}) {
+      cubes += cycles * cycles * cycles;
+    }
+    return std::cbrt(cubes) / std::pow(tile_.size(), gain_from_size);
   }
 
 private:
-  // These describe an H100.
+  struct group {
+    const instruction* leader;
+    double accesses;
+    double bytes;       // of one of them, on average
+    double own_bytes;   // that one position has to itself
+    int halo[max_rank]; // how far its taps spread
+  };
+
   static constexpr double memory_bytes_per_cycle = 13;
-  static constexpr double instructions_per_cycle = 4;
-  static constexpr double full_occupancy_registers = 32;
-  // With half of a packet in flight for each thread, memory is idle for about this part of the
-  // time.
-  static constexpr double stall_share = 0.15;
+  static constexpr double cycles_per_load = 3.07;
+  static constexpr double cycles_per_stored_line = 5.68;
+  static constexpr double cycles_per_fetched_line = 1.84;
+  static constexpr double cycles_per_fetched_sector = 0.33;
+  static constexpr double cycles_per_instruction = 0.29;
+  static constexpr double round_trip_cycles = 2450; // of a warp, to memory under full load
+
+  static constexpr double max_warps = 64;
+  static constexpr double registers_of_all_warps = 2048;
+  static constexpr double registers_per_byte = 0.45;
+
+  // Below 1, since large tiles leave more to the border and to the last wave of blocks.
+  static constexpr double gain_from_size = 0.895;
 
   static constexpr double thread_instructions = 8; // to find a tile, for each loop
-  static constexpr double thread_registers = 16;
-  static constexpr double draw_instructions = 60;
-  static constexpr double max_held_bytes = 512;
+  static constexpr double digit_instructions = 10.6;
+  static constexpr index_t max_held_bytes = 512;
   static constexpr double max_instructions = 2048;
 
-  void add_operation(const instruction& each) {
-    const double count = tile_.size(each.axes);
-    if (each.op == operation::draw) {
-      const bool in_runs = has_axis(tile_.whole_axes, 0) || tile_.widths[0] >= each.alignment;
-      instructions_ += draw_instructions * count /
-                       static_cast<double>(in_runs ? smaller(each.alignment, tile_.widths[0]) : 1);
-    } else if (each.op != operation::constant) {
-      instructions_ += count * (each.op == operation::call ? each.type->cost : 1);
+  [[nodiscard]] double touched_by_warp(const group& each, const thread_order& order,
+                                       index_t unit) const {
+    return blocks_touched(*each.leader, tiles_of(warp_size, kernel_, tile_, order), each.bytes,
+                          static_cast<double>(unit));
+  }
+
+  [[nodiscard]] double store_cycles(const group& each, const thread_order& order) const {
+    return each.accesses * touched_by_warp(each, order, cache_line) * cycles_per_stored_line;
+  }
+
+  // A block fetches each of its sectors once, in requests for the part of a line that a warp wants.
+  [[nodiscard]] double fetch_cycles(const group& each, const thread_order& order) const {
+    if (!is_streamed(kernel_, *each.leader)) {
+      return 0;
     }
+    const position_grid tiles = tiles_of(order.block, kernel_, tile_, order);
+    position_grid all;
+    double with_halo = 1;
+    for (int axis = 0; axis < kernel_.rank; ++axis) {
+      all.counts[axis] = tiles.counts[axis] * tile_.widths[axis];
+      with_halo += each.halo[axis] / all.counts[axis];
+    }
+    const double sectors = with_halo *
+                           blocks_touched(*each.leader, all, each.own_bytes, sector_bytes) *
+                           warp_size / order.block;
+    const double lines_per_sector =
+        touched_by_warp(each, order, cache_line) / touched_by_warp(each, order, sector_bytes);
+    return sectors * (cycles_per_fetched_sector + lines_per_sector * cycles_per_fetched_line);
   }
 
   void add_group(const instruction& leader, const group_accesses& accesses) {
-    const bool writes = leader.op == operation::store;
-    const auto lines = static_cast<double>(blocks_touched(leader, cache_line));
-    const auto sectors = static_cast<double>(blocks_touched(leader, sector_bytes));
+    group made{&leader,
+               1.0 * accesses.vectors.count(),
+               0,
+               own_bytes(leader, accesses.uses.count() / tile_.size()),
+               {}};
     for (const vector_access& each : accesses.vectors) {
-      // The cache serves a line a cycle, and passes on what is written a sector at a time.
-      const double lanes =
-          std::min<double>(warp_size, sectors * sector_bytes / static_cast<double>(each.bytes));
-      cache_cycles_ +=
-          writes ? sectors : std::max(lines, lanes * static_cast<double>(each.bytes) / cache_line);
-      held_bytes_ += static_cast<double>(larger(each.bytes, 4));
+      made.bytes += static_cast<double>(each.bytes) / made.accesses;
+      held_bytes_ += larger(each.bytes, 4);
+    }
+    double positions = tile_.size();
+    for (int axis = 0; axis < kernel_.rank; ++axis) {
+      const auto [least, most] =
+          std::minmax_element(accesses.uses.begin(), accesses.uses.end(),
+                              [&, this](const element_use& a, const element_use& b) {
+                                return kernel_.interior[a.member].shifts[axis] <
+                                       kernel_.interior[b.member].shifts[axis];
+                              });
+      made.halo[axis] = kernel_.interior[most->member].shifts[axis] -
+                        kernel_.interior[least->member].shifts[axis];
+      positions /= has_axis(leader.axes, axis) ? 1 : std::max(kernel_.axes[axis].extent, 1);
     }
     instructions_ += accesses.vectors.count() + 2 * accesses.lines;
-    if (is_streamed(kernel_, leader)) {
-      (writes ? written_bytes_ : read_bytes_) +=
-          streamed_bytes(leader, accesses.uses.count() / tile_.size());
-    }
-  }
-
-  // The taps of a stencil read the same elements, but those of a short reduction fill a stride.
-  [[nodiscard]] double streamed_bytes(const instruction& leader, int taps) const {
-    index_t own = taps * index_t{leader.type->size};
-    double share = tile_.size();
-    for (int axis = 0; axis < kernel_.rank; ++axis) {
-      const kernel_number& stride = leader.strides[axis];
-      own = stride.is_literal() && !stride.is_zero() ? smaller(own, magnitude(stride.known)) : own;
-      share /= has_axis(leader.axes, axis) ? 1 : kernel_.axes[axis].extent;
-    }
-    return static_cast<double>(own) * share;
-  }
-
-  // How many aligned blocks of this size one access of a warp falls in.
-  [[nodiscard]] index_t blocks_touched(const instruction& access, index_t block) const {
-    constexpr index_t far = index_t{1} << 12; // stands for a stride that is a parameter
-    index_t blocks[warp_size];
-    index_t count = 0;
-    for (int lane = 0; lane < warp_size; ++lane) {
-      index_t address =
-          far / 2 +
-          (access.alignment < packet_bytes || access.residue != 0 ? access.type->size : 0);
-      int steps[max_rank];
-      std::copy(tile_.widths, tile_.widths + max_rank, steps);
-      int rest = lane;
-      for (const thread_digit& digit : digits_) {
-        const axis_class& along = kernel_.axes[digit.axis];
-        const int radix = digit.radix != 0 ? digit.radix : tiles_along(along, steps[digit.axis]);
-        const kernel_number& stride = access.strides[digit.axis];
-        address += index_t{rest % radix} * steps[digit.axis] *
-                   (stride.is_literal() ? stride.known : far << (6 * digit.axis));
-        steps[digit.axis] *= radix;
-        rest /= radix;
-      }
-      blocks[count] = divide_down(address, block);
-      count += std::find(blocks, blocks + count, blocks[count]) == blocks + count ? 1 : 0;
-    }
-    return count;
+    streamed_bytes_ += is_streamed(kernel_, leader) ? made.own_bytes * positions : 0;
+    loads_ += leader.op == operation::load ? made.accesses : 0;
+    round_trips_ = leader.op == operation::load && !leader.terms.empty() ? 2 : round_trips_;
+    groups_.push_back(made);
   }
 
   const kernel_class& kernel_;
   const tile_box& tile_;
-  list_of<thread_digit> digits_;
+  list_of<group> groups_;
   double instructions_;
-  double cache_cycles_ = 0;
-  double held_bytes_ = 0;
-  double read_bytes_ = 0;
-  double written_bytes_ = 0;
+  double loads_ = 0;
+  double round_trips_ = 1;
+  index_t held_bytes_ = 0;
+  double streamed_bytes_ = 0;
 };
 
 } // namespace lazuli::detail

@@ -2,26 +2,35 @@
 #pragma once
 
 #include <lazuli/plan/kernel_grid.hpp>
+#include <lazuli/plan/load_groups.hpp>
 #include <lazuli/plan/thread_order.hpp>
 #include <lazuli/plan/tile_cost.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace lazuli::detail {
 
 struct tile_schedule {
   tile_box tile;
-  list_of<thread_digit> digits;
-
-  // How many tiles a patch has along an axis.
-  [[nodiscard]] int patch(int axis) const {
-    int tiles = 1;
-    for (const thread_digit& digit : digits) {
-      tiles *= digit.axis == axis && digit.radix != 0 ? digit.radix : 1;
-    }
-    return tiles;
-  }
+  thread_order order;
+  double cost = INFINITY;
 };
+
+// The best for a tile. Its cost is infinite if the tile is too large.
+inline tile_schedule schedule_for(const kernel_class& kernel, const tile_box& tile) {
+  const tile_cost model(kernel, tile);
+  tile_schedule best{tile, {}};
+  for (thread_order& order : orders_for(kernel, tile, model.held_bytes())) {
+    const double cost = model.per_position(order);
+    if (cost < best.cost && (model.is_possible() || tile.size() == 1)) {
+      best = {tile, std::move(order), cost};
+    }
+  }
+  return best;
+}
 
 // A width that does not divide its axis leaves the rest to the border, which must stay small.
 inline bool try_width(const kernel_class& kernel, tile_box& tile, int axis, int width) {
@@ -36,33 +45,86 @@ inline bool try_width(const kernel_class& kernel, tile_box& tile, int axis, int 
          (along.multiple % width == 0 || width * min_tiles_on_axis <= along.at_least);
 }
 
-// Widens the tile along the axis that gains most, for as long as that gains enough to be worth its
-// registers and its compile time.
+// A bound on short axes, such as that between the pieces of a stack, costs nothing in a tile that
+// spans them.
+inline tile_box smallest_tile(const kernel_class& kernel) {
+  tile_box tile;
+  for (const instruction& each : kernel.interior) {
+    for (int axis = 0;
+         axis < kernel.rank && each.op == operation::inside && each.offset.is_literal(); ++axis) {
+      if (tile_box wider = tile; has_axis(each.axes, axis) &&
+                                 try_width(kernel, wider, axis, kernel.axes[axis].extent) &&
+                                 tile_cost(kernel, wider).is_possible()) {
+        tile = wider;
+      }
+    }
+  }
+  return tile;
+}
+
+// The tiles that are wider along one axis, or twice as wide along one and half as wide along
+// another.
+inline list_of<tile_box> neighbours_of(const kernel_class& kernel, const tile_box& start) {
+  list_of<tile_box> all;
+  for (int axis = 0; axis < kernel.rank; ++axis) {
+    for (const int width :
+         {2 * start.widths[axis], 4 * start.widths[axis], kernel.axes[axis].extent}) {
+      if (tile_box tile = start; try_width(kernel, tile, axis, width)) {
+        all.push_back(tile);
+      }
+    }
+    for (int other = 0; other < kernel.rank; ++other) {
+      tile_box tile = start;
+      tile.widths[other] /= 2;
+      if (other != axis && tile.widths[other] != 0 && !has_axis(tile.whole_axes, other) &&
+          try_width(kernel, tile, axis, 2 * start.widths[axis])) {
+        all.push_back(tile);
+      }
+    }
+  }
+  return all;
+}
+
+// Goes to the best neighbour, for as long as that is better.
 inline tile_schedule choose_schedule(const kernel_class& kernel) {
-  constexpr double worthwhile = 0.97;
-  tile_box best;
-  for (bool widened = !kernel.interior.empty(); widened;) {
-    const tile_box start = best;
-    double least = worthwhile * tile_cost(kernel, start).per_position();
-    widened = false;
-    for (int axis = 0; axis < kernel.rank; ++axis) {
-      for (const int width :
-           {2 * start.widths[axis], 4 * start.widths[axis], kernel.axes[axis].extent}) {
-        if (tile_box tile = start; try_width(kernel, tile, axis, width)) {
-          // A larger step must gain more, or it would hide that its first half gains all.
-          const double margin = width > 2 * start.widths[axis] ? 1 / worthwhile : 1;
-          if (const tile_cost cost(kernel, tile);
-              cost.is_possible() && margin * cost.per_position() < least) {
-            least = margin * cost.per_position();
-            best = tile;
-            widened = true;
-          }
+  if (kernel.interior.empty()) {
+    return {};
+  }
+  tile_schedule best = schedule_for(kernel, smallest_tile(kernel));
+  list_of<tile_box> tried{best.tile};
+  for (double before = INFINITY; best.cost < std::exchange(before, best.cost);) {
+    for (const tile_box& tile : neighbours_of(kernel, best.tile)) {
+      if (std::find(tried.begin(), tried.end(), tile) == tried.end()) {
+        tried.push_back(tile);
+        if (tile_schedule next = schedule_for(kernel, tile); next.cost < best.cost) {
+          best = std::move(next);
         }
       }
     }
   }
-  return {best,
-          kernel.interior.empty() ? list_of<thread_digit>() : thread_order::choose(kernel, best)};
+  return best;
+}
+
+// Idle tiles before and after each row, so that the stores of a warp start on a cache line, or at
+// least on a sector. Returns how many come before.
+inline index_t pad_row(const program& interior, int width, index_t& tiles) {
+  constexpr index_t tiles_per_idle_one = 8;
+  const index_map& stored = interior.destination().map;
+  const index_t bytes = stored.strides[0] * width;
+  index_t bits = 0;
+  for (int axis = 1; axis < interior.rank; ++axis) {
+    bits |= stored.strides[axis];
+  }
+  for (index_t unit = alignment_of(bits, cache_line); unit > bytes && unit % bytes == 0;
+       unit /= 2) {
+    const index_t before = (stored.offset & (unit - 1)) / bytes;
+    const index_t padded = divide_up(before + tiles, unit / bytes) * (unit / bytes);
+    if ((padded - tiles) * tiles_per_idle_one <= tiles) {
+      tiles = padded;
+      return before;
+    }
+  }
+  return 0;
 }
 
 // Writes a `kernel_grid` to `place`, and returns the number of blocks. An interior of rank 0 is
@@ -73,11 +135,17 @@ unsigned lay_grid(const tile_schedule& schedule, const program& whole, const pro
   using grid_type = kernel_grid<Wide>;
   using coordinate = typename grid_type::coordinate;
   grid_type grid{};
-  index_t threads = interior.rank == 0 ? 0 : 1;
+  const thread_order& order = schedule.order;
+  index_t all_patches = interior.rank == 0 ? 0 : 1;
+  index_t patch = 1;
   for (int axis = 0; axis < whole.rank; ++axis) {
     const int width = schedule.tile.widths[axis];
     const index_t tiles = interior.rank == 0 ? 0 : interior.extents[axis] / width;
-    const index_t patches = larger(divide_up(tiles, schedule.patch(axis)), 1);
+    index_t taken = tiles;
+    if (axis == 0 && tiles > max_literal) {
+      grid.idle = static_cast<coordinate>(pad_row(interior, width, taken) * width);
+    }
+    const index_t patches = larger(divide_up(taken, order.patch(axis)), 1);
     grid.extents[axis] = static_cast<coordinate>(whole.extents[axis]);
     grid.first[axis] = static_cast<coordinate>(interior.origin[axis]);
     grid.covered[axis] = static_cast<coordinate>(tiles * width);
@@ -86,8 +154,10 @@ unsigned lay_grid(const tile_schedule& schedule, const program& whole, const pro
     } else {
       grid.patches[axis] = make_divisor(patches);
     }
-    threads *= patches * schedule.patch(axis);
+    all_patches *= patches;
+    patch *= order.patch(axis);
   }
+  const index_t threads = divide_up(all_patches, order.run) * order.run * patch;
   index_t border = 0;
   for (int slab = 0; slab < whole.rank; ++slab) {
     index_t size = grid.extents[slab] - grid.covered[slab];
@@ -97,14 +167,13 @@ unsigned lay_grid(const tile_schedule& schedule, const program& whole, const pro
     grid.slabs[slab] = static_cast<typename grid_type::counter>(size);
     border += size;
   }
-  const index_t tile_blocks = divide_up(threads, block_threads);
-  const index_t row_ends = divide_up(grid.slabs[0], block_threads);
+  const index_t tile_blocks = divide_up(threads, order.block);
+  const index_t row_ends = divide_up(grid.slabs[0], order.block);
   grid.row_end_blocks = static_cast<std::uint32_t>(row_ends);
-  grid.other_border_blocks =
-      static_cast<std::uint32_t>(divide_up(border, block_threads) - row_ends);
+  grid.other_border_blocks = static_cast<std::uint32_t>(divide_up(border, order.block) - row_ends);
   grid.period = make_divisor(1 + tile_blocks / larger(row_ends, 1));
   std::memcpy(place, &grid, sizeof(grid));
-  return static_cast<unsigned>(tile_blocks + divide_up(border, block_threads));
+  return static_cast<unsigned>(tile_blocks + divide_up(border, order.block));
 }
 
 } // namespace lazuli::detail

@@ -32,17 +32,13 @@ inline bool try_to_fold(const program& in, value& quotient) {
   return true;
 }
 
-// The outer part of the axis becomes a new, last one.
 inline bool try_to_split(program& in, const value& quotient) {
   for (int axis = 0; axis < in.rank && in.rank < max_rank && quotient.map.terms.empty(); ++axis) {
     const index_t stride = magnitude(quotient.map.strides[axis]);
     const index_t inner =
         stride != 0 && quotient.extent % stride == 0 ? quotient.extent / stride : 1;
     if (inner > 1 && inner < in.extents[axis] && in.extents[axis] % inner == 0) {
-      for (value& each : in.values) {
-        each.map.strides[in.rank] = each.map.strides[axis] * inner;
-      }
-      in.extents[in.rank++] = std::exchange(in.extents[axis], inner) / inner;
+      in.split(axis, inner);
       return true;
     }
   }

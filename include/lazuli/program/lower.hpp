@@ -1,10 +1,11 @@
 // Turns a tape into a program. Windows become index maps, selections become guarded loads, and
-// reductions are unrolled.
+// short reductions are unrolled.
 #pragma once
 
 #include <lazuli/program/program.hpp>
 #include <lazuli/program/tape.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace lazuli::detail {
@@ -30,20 +31,28 @@ private:
   program outputs() {
     index_map axes[max_rank];
     made_.rank = tape_.outer.rank;
+    made_.reduced_axes = tape_.outer.reduced_axes;
     for (int axis = 0; axis < made_.rank; ++axis) {
-      made_.extents[axis] = tape_.outer.extents[axis];
+      made_.extents[axis] = larger(tape_.outer.extents[axis], 1);
       axes[axis].strides[axis] = 1;
+      rows_are_empty_ = rows_are_empty_ || tape_.outer.extents[axis] == 0;
     }
-    const tape_node* const last = tape_.nodes.data() + tape_.nodes.size();
-    for (const tape_node* each = tape_.nodes.data(); each != last; each = after(each)) {
-      if (tape_.table[each->operand].use == role::written) {
-        value store = access(operation::store, each, {axes});
-        store.arguments = {converted(each->type, each + 1, {axes})};
+    for (int axis = 0; axis < made_.rank && rows_are_empty_; ++axis) {
+      made_.extents[axis] = has_axis(made_.reduced_axes, axis) ? 1 : made_.extents[axis];
+    }
+    for (const tape_node& each : tape_.nodes) {
+      const bool is_output = each.kind == node_kind::output;
+      if ((is_output || each.kind == node_kind::reduce) && role_of(&each) == role::written) {
+        value store = access(operation::store, &each, {axes});
+        store.arguments = {is_output ? converted(each.type, &each + 1, {axes})
+                                     : lower_reduction(&each, {axes})};
         made_.add(std::move(store));
       }
     }
     return std::move(made_);
   }
+
+  [[nodiscard]] role role_of(const tape_node* node) const { return tape_.table[node->operand].use; }
 
   [[nodiscard]] const tape_node* after(const tape_node* node) const {
     return tape_.nodes.data() + node->end;
@@ -205,13 +214,45 @@ private:
   }
 
   int lower_reduction(const tape_node* node, const scope& in) {
+    const auto finished = [&, this](int total) {
+      return made_.add({operation::convert, node->type, {call(node + 2, {total})}});
+    };
     for (const loops& own : tape_.reductions) {
       if (own.operand == node->operand) {
-        return made_.add(
-            {operation::convert, node->type, {call(node + 2, {unrolled(node, own, in)})}});
+        return finished(unrolled(node, own, in));
       }
     }
-    return made_.add(access(operation::load, node, in));
+    switch (role_of(node)) {
+    case role::read: return made_.add(access(operation::load, node, in));
+    case role::serial: return finished(unrolled_within(node, in));
+    default: break;
+    }
+    if (rows_are_empty_) {
+      return finished(identity(node));
+    }
+    return finished(made_.add({operation::reduce,
+                               node[1].function,
+                               {identity(node), converted(node[1].type, node + 3, {in.axes})}}));
+  }
+
+  // The library's operators have one identity each, whose padding might differ.
+  int identity(const tape_node* node) {
+    const tape_node* first = tape_.nodes.data();
+    while (first->kind != node_kind::reduce || first[1].function != node[1].function ||
+           first[1].type != node[1].type) {
+      ++first;
+    }
+    return made_.add({.op = operation::constant, .type = node[1].type, .data = first->state});
+  }
+
+  // A reduction inside another has one loop, for which its operands have a stride of their own.
+  int unrolled_within(const tape_node* node, const scope& in) {
+    index_map axes[max_rank];
+    std::copy(in.axes, in.axes + max_rank, axes);
+    const int axis = serial_axis(node->count);
+    loops own{axis + 1, {}, 1U << axis, node->operand};
+    own.extents[axis] = tape_.table[node->operand].first;
+    return merged(node, own, axes, 0, own.extents[axis]);
   }
 
   // The node's operand is its place among the dense results, whose digits are the kept coordinates.
@@ -253,6 +294,7 @@ private:
 
   const tape& tape_;
   list_of<int> constants_; // for each node
+  bool rows_are_empty_ = false;
   program made_;
 };
 // NOLINTEND(misc-no-recursion)

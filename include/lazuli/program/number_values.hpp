@@ -41,15 +41,8 @@ inline void remove_dead_values(program& in) {
   list_of<value> all = std::exchange(in.values, {});
   for (int number = 0; number < all.count(); ++number) {
     if (numbers[number] != no_value) {
-      value& each = all[number];
-      for (int& argument : each.arguments) {
-        argument = numbers[argument];
-      }
-      for (index_term& term : each.map.terms) {
-        term.value = numbers[term.value];
-      }
-      each.guard = each.guard == no_value ? no_value : numbers[each.guard];
-      numbers[number] = in.add(std::move(each));
+      renumber(all[number], numbers);
+      numbers[number] = in.add(std::move(all[number]));
     }
   }
 }

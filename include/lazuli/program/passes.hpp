@@ -6,6 +6,7 @@
 #include <lazuli/program/resolve_bounds.hpp>
 #include <lazuli/program/share_constants.hpp>
 #include <lazuli/program/simplify_loops.hpp>
+#include <lazuli/program/split_rows.hpp>
 
 namespace lazuli::detail {
 
@@ -14,7 +15,12 @@ inline program optimised(program in) {
   resolve_bounds(in);
   share_constants(in);
   number_values(in);
+  const bool reduces = in.reduced_axes != 0;
   simplify_loops(in);
+  if (reduces && in.reduced_axes == 0) { // each row has one element
+    number_values(in);
+  }
+  split_rows(in);
   return in;
 }
 

@@ -5,6 +5,7 @@
 #include <lazuli/program/index_map.hpp>
 #include <lazuli/program/symbol.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -25,12 +26,27 @@ enum class operation : std::uint8_t {
   quotient, // `map` divided by `extent`
   inside,   // whether `map` is a place on an axis of `extent`
   move,     // how far the functor `type` moves `map` to make it one
+  reduce,   // its second argument along the reduced axes, by the functor `type` from the first
   both,
   negation,
   choose, // the second argument if the first holds, and else the third
   truth,  // `extent`, as a bool
   same    // its argument; such values are what a pass leaves for `number_values` to remove
 };
+
+template <class Terms, class Visit>
+void visit_inputs(const list_of<int>& arguments, const Terms& terms, int guard,
+                  const Visit& visit) {
+  for (const int input : arguments) {
+    visit(input);
+  }
+  for (const auto& term : terms) {
+    visit(term.value);
+  }
+  if (guard != no_value) {
+    visit(guard);
+  }
+}
 
 // NOLINTBEGIN(readability-redundant-member-init): lists of members leave these out
 struct value {
@@ -46,24 +62,32 @@ struct value {
 
   template <class Visit>
   void for_each_input(const Visit& visit) const {
-    for (const int input : arguments) {
-      visit(input);
-    }
-    for (const index_term& term : map.terms) {
-      visit(term.value);
-    }
-    if (guard != no_value) {
-      visit(guard);
-    }
+    detail::visit_inputs(arguments, map.terms, guard, visit);
   }
 };
 // NOLINTEND(readability-redundant-member-init)
 
-// Every load at a position happens before every store there, and positions are independent.
+// The owner of the accesses whose addresses are offsets in a statement's temporary.
+inline constexpr char in_temporary = 0;
+
+// Makes a value name its inputs by their new numbers.
+inline void renumber(value& each, const list_of<int>& numbers) {
+  for (int& argument : each.arguments) {
+    argument = numbers[argument];
+  }
+  for (index_term& term : each.map.terms) {
+    term.value = numbers[term.value];
+  }
+  each.guard = each.guard == no_value ? no_value : numbers[each.guard];
+}
+
+// Every load at a position happens before every store there. Positions are independent, unless they
+// differ only on reduced axes and so are of one row.
 struct program {
   int rank = 0;
   index_t extents[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1}; // axis 0 is the innermost
   index_t origin[max_rank] = {}; // where it starts in the loops that it was narrowed from
+  unsigned reduced_axes = 0;
   list_of<value> values;
 
   int add(value next) {
@@ -71,21 +95,35 @@ struct program {
     return values.count() - 1;
   }
 
-  [[nodiscard]] index_t size() const {
+  [[nodiscard]] index_t size(unsigned axes = ~0U) const {
     index_t positions = 1;
-    for (const index_t extent : extents) {
-      positions *= extent;
+    for (int axis = 0; axis < rank; ++axis) {
+      positions *= has_axis(axes, axis) ? extents[axis] : 1;
     }
     return positions;
   }
 
-  // The first store, by which the loops are ordered.
+  // The first store.
   [[nodiscard]] const value& destination() const {
     const value* each = values.data();
     while (each->op != operation::store) {
       ++each;
     }
     return *each;
+  }
+
+  // Leaves this many positions on an axis, and counts their repeats on a new one after it.
+  void split(int axis, index_t inner) {
+    std::copy_backward(extents + axis, extents + rank, extents + rank + 1);
+    extents[axis + 1] /= inner;
+    extents[axis] = inner;
+    reduced_axes = (reduced_axes & ((2U << axis) - 1)) | (reduced_axes >> axis << (axis + 1));
+    for (value& each : values) {
+      index_t* const strides = each.map.strides;
+      std::copy_backward(strides + axis, strides + rank, strides + rank + 1);
+      strides[axis + 1] *= inner;
+    }
+    ++rank;
   }
 
   // Keeps the positions from `first` up to `last` on an axis.

@@ -18,6 +18,7 @@ inline int cost_of_value(const value& each) {
   case operation::constant: return 0;
   case operation::call: return each.type->cost;
   case operation::draw:
+  case operation::reduce:
   case operation::move: return costly;
   default: return 1;
   }

@@ -49,6 +49,9 @@ inline void simplify(const program& in, value& each) {
     }
   }
   simplify_logic(in, each);
+  if (each.op == operation::reduce && in.reduced_axes == 0) {
+    each = {operation::same, nullptr, {each.arguments[1]}};
+  }
 }
 
 } // namespace lazuli::detail

@@ -1,15 +1,19 @@
-// A pass that makes the loops walk the destination upward through memory, in as few loops as every
-// index map allows. At least one remains.
+// A pass that makes the loops walk upward through memory, in as few loops as every index map
+// allows. At least one remains. They follow the destination, or with reductions the largest array.
 #pragma once
 
 #include <lazuli/program/program.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
 
 inline void swap_with_next(program& in, int axis) {
   std::swap(in.extents[axis], in.extents[axis + 1]);
+  const bool unlike = has_axis(in.reduced_axes, axis) != has_axis(in.reduced_axes, axis + 1);
+  in.reduced_axes ^= unlike ? 3U << axis : 0;
   for (value& each : in.values) {
     std::swap(each.map.strides[axis], each.map.strides[axis + 1]);
   }
@@ -20,13 +24,14 @@ inline void remove_loop(program& in, int axis) {
     swap_with_next(in, axis);
   }
   in.extents[in.rank] = 1;
+  in.reduced_axes &= ~(1U << in.rank);
   for (value& each : in.values) {
     each.map.strides[in.rank] = 0;
   }
 }
 
 inline bool continues_into_next(const program& in, int axis) {
-  bool continues = true;
+  bool continues = has_axis(in.reduced_axes, axis) == has_axis(in.reduced_axes, axis + 1);
   for (const value& each : in.values) {
     continues =
         continues && each.map.strides[axis + 1] == each.map.strides[axis] * in.extents[axis];
@@ -34,12 +39,36 @@ inline bool continues_into_next(const program& in, int axis) {
   return continues;
 }
 
+// The axes along which a value's own map moves.
+inline unsigned axes_of(const index_map& map) {
+  unsigned axes = 0;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    axes |= map.strides[axis] != 0 ? 1U << axis : 0;
+  }
+  return axes;
+}
+
+inline index_t bytes_of(const program& in, const value& each) {
+  return each.is_access() ? in.size(axes_of(each.map)) * each.type->size : 0;
+}
+
+// The position of a random number counts as a byte, since neighbours share a call of its generator.
+inline const value& largest_access(const program& in) {
+  const auto weight = [&](const value& each) {
+    return each.op == operation::draw ? in.size(axes_of(each.map)) : bytes_of(in, each);
+  };
+  return *std::max_element(in.values.begin(), in.values.end(),
+                           [&](const value& a, const value& b) { return weight(a) < weight(b); });
+}
+
 inline void simplify_loops(program& in) {
-  const index_t* written = in.destination().map.strides;
+  const bool reduces = in.size(in.reduced_axes) > 1;
+  const index_t* guide = (reduces ? largest_access(in) : in.destination()).map.strides;
+  const auto spacing = [&](int axis) { return guide[axis] == 0 ? INT64_MAX : guide[axis]; };
   for (int axis = in.rank - 1; axis >= 0; --axis) {
     if (in.extents[axis] == 1) {
       remove_loop(in, axis);
-    } else if (written[axis] < 0) {
+    } else if (guide[axis] < 0) {
       for (value& each : in.values) {
         each.map.offset += (in.extents[axis] - 1) * each.map.strides[axis];
         each.map.strides[axis] = -each.map.strides[axis];
@@ -47,7 +76,7 @@ inline void simplify_loops(program& in) {
     }
   }
   for (int sorted = 1; sorted < in.rank; ++sorted) {
-    for (int axis = sorted - 1; axis >= 0 && written[axis + 1] < written[axis]; --axis) {
+    for (int axis = sorted - 1; axis >= 0 && spacing(axis + 1) < spacing(axis); --axis) {
       swap_with_next(in, axis);
     }
   }

@@ -40,8 +40,8 @@ struct tape_node {
   node_kind kind;
   const symbol* type = nullptr;     // of its value
   const symbol* function = nullptr; // or the type of a scalar
-  const void* state = nullptr;      // of that
-  int count = 0;                    // of a window's free axes, or of the values of one draw
+  const void* state = nullptr;      // of that, or the identity of a reduction
+  int count = 0; // of a window's free axes, a draw's values, or nested reductions
   const index_t* extents = nullptr; // of those axes, or of the axis that an index is for
   const index_t* steps = nullptr;   // `count` for each operand of a window's source
   int bounds = 0;                   // how many of a window's first operands are its coordinates
@@ -62,7 +62,7 @@ struct tape {
   const void* type; // of the evaluator
   const operand* table;
   loops outer;
-  std::vector<loops> reductions; // to unroll; the results of any other are read from memory
+  std::vector<loops> reductions; // all, to unroll; or none, and the table has the role of each
   std::vector<tape_node> nodes;
   int operands = 0;
 
@@ -151,7 +151,9 @@ void record(tape& to, const select_evaluator<T, Beyond, Pieces...>& select) {
 template <class T, class State, class Op, class Finish, class Child, int Reduced, int Kept>
 void record(tape& to,
             const reduce_evaluator<T, reducer<State, Op, Finish>, Child, Reduced, Kept>& reduce) {
-  const auto at = to.open({node_kind::reduce, element_symbol<T>}, reduce.own_operands);
+  const auto at = to.open({node_kind::reduce, element_symbol<T>, nullptr, &reduce.function.identity,
+                           Child::facts.depth},
+                          reduce.own_operands);
   to.open({node_kind::call, symbol_of<State>, symbol_of<Op>, &reduce.function.merge});
   to.open({node_kind::call, nullptr, symbol_of<Finish>, &reduce.function.finish});
   record(to, reduce.child());

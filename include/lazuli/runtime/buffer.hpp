@@ -38,6 +38,7 @@ public:
 
   cudaStream_t stream = nullptr;
   int device_id = no_device;
+  shared_buffer workspace; // for the reductions of the graph, once one has needed it
 
 protected:
   ~recorder() = default;

@@ -116,6 +116,25 @@ LAZULI_PORTABLE(
           return {a.anchor, a.mean + gap * share, count,
                   a.squares + b.squares + fn::squared_magnitude(gap) * (a.count * share)};
         }
+
+        // Of those single elements that count, with one division for all.
+        template <class T, int N>
+        LAZULI_INLINE static moments<T> of_elements(const moments<T> (&each)[N],
+                                                    const bool (&counts)[N]) {
+          moments<T> all{each[0].anchor, T{}, 0, 0};
+          LAZULI_UNROLL
+          for (int i = 0; i < N; ++i) {
+            all.mean = all.mean + (counts[i] ? each[i].anchor - all.anchor : T{});
+            all.count += counts[i] ? real_t<T>{1} : 0;
+          }
+          all.mean = all.mean * (1 / all.count);
+          LAZULI_UNROLL
+          for (int i = 0; i < N; ++i) {
+            const T gap = each[i].anchor - all.anchor - all.mean;
+            all.squares += counts[i] ? fn::squared_magnitude(gap) : 0;
+          }
+          return all;
+        }
       };
 
       template <class Real, bool Root>

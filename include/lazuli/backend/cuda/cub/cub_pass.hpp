@@ -108,7 +108,7 @@ public:
     check_cub_parameters<read, write, merge, item>();
     const segments cut{bits_for(how.span + 1), how.span, make_wide_divisor(how.splits)};
     const auto in = detail::reading<item>(read{with, cut});
-    if constexpr (only_draws(each_reduction<root>{})) {
+    if constexpr (root::facts.unportable > 0 && only_draws(each_reduction<root>{})) {
       // More runs spread the cost of an item, if the expression leaves registers for them.
       constexpr int runs = root::facts.reductions == 1 && root::facts.cost <= 6 * costly ? 8 : 4;
       const auto count_in = [&]<class Counter>(Counter /*type*/) {

@@ -9,6 +9,8 @@
 
 namespace lazuli::detail {
 
+inline constexpr const char* generated_method = "kernel generated at run time";
+
 // Whether kernels can be generated for the current device. If they are `needed` and cannot, it
 // throws an error that says why.
 LAZULI_COMPILED_FN bool can_generate(bool needed);

@@ -1,8 +1,11 @@
 // The definitions of what generator.hpp declares.
 #pragma once
 
+#include <lazuli/backend/cuda/generate/kernel_cache.hpp>
 #include <lazuli/backend/cuda/generate/launch_cache.hpp>
 #include <lazuli/backend/cuda/queue_kernel.hpp>
+#include <lazuli/plan/classify.hpp>
+#include <lazuli/program/lower.hpp>
 #include <lazuli/runtime/shared.hpp>
 
 #include <string>
@@ -30,6 +33,56 @@ struct generator_target {
   }
 };
 
+// Under the lock of `prepared`.
+LAZULI_PER_LIBRARY inline void add_elementwise(prepared_statement& made, const tape& statement,
+                                               const program& whole, const generator_target& target,
+                                               kernel_cache& kernels) {
+  static auto& numbers = *new numbering;
+  static auto& schedules = *new list_of<tile_schedule>;
+  classified parts = classify(whole, target.multiprocessors);
+  const std::string key = key_of(parts.kernel);
+  if (!numbers.contains(key)) {
+    schedules.push_back(choose_schedule(parts.kernel));
+  }
+  const tile_schedule& schedule =
+      schedules[numbers.try_emplace(key, schedules.count() - 1).first->second];
+  cudaKernel_t entry =
+      kernels.entry_for(key, target.architecture, [&] { return emit(parts.kernel, schedule); });
+  const unsigned blocks =
+      (parts.kernel.wide ? lay_grid<true> : lay_grid<false>)(schedule, whole, parts.interior,
+                                                             parts.arguments.bytes.data());
+  made.add(statement, entry, blocks, schedule.order.block, std::move(parts.arguments));
+}
+
+LAZULI_PER_LIBRARY inline prepared_statement
+prepare_elementwise(const tape& statement, const generator_target& target, kernel_cache& kernels) {
+  prepared_statement made;
+  add_elementwise(made, statement, optimised(lowering::run(statement)), target, kernels);
+  return made;
+}
+
+// Each shared library has caches of its own, since it may have a runtime of its own.
+LAZULI_PER_LIBRARY inline prepared_statement prepared(const tape& statement,
+                                                      decltype(&prepare_elementwise) prepare) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static launch_cache& launches = *new launch_cache;
+  static kernel_cache& kernels = *new kernel_cache;
+  const generator_target& target = generator_target::current();
+  const locked lock(mutex);
+  return launches.find(statement, target.architecture, target.multiprocessors,
+                       [&] { return prepare(statement, target, kernels); });
+}
+
+LAZULI_PER_LIBRARY inline void queue_launch(generated_launch& launch) {
+  queue_kernel(launch.entry, launch.blocks, {launch.threads}, launch.arguments.data(),
+               generator_target::current().architecture >= 90);
+}
+
+inline std::string elementwise_source(const program& whole) {
+  const kernel_class kernel = classify(whole, generator_target::current().multiprocessors).kernel;
+  return emit(kernel, choose_schedule(kernel));
+}
+
 // NOLINTBEGIN(misc-definitions-in-headers): with lazuli::compiled, one file includes this
 LAZULI_COMPILED_FN bool can_generate(bool needed) {
   if (chosen_kernels() == kernel_choice::prebuilt) {
@@ -47,22 +100,11 @@ LAZULI_COMPILED_FN bool can_generate(bool needed) {
 }
 
 LAZULI_COMPILED_FN void launch_generated(const tape& statement) {
-  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  static launch_cache& cache = *new launch_cache;
-  const generator_target& target = generator_target::current();
-  generated_launch launch;
-  {
-    const locked lock(mutex);
-    launch = cache.launch_for(statement, target.architecture, target.multiprocessors);
-  }
-  queue_kernel(launch.entry, launch.blocks, {}, launch.arguments.data(), target.architecture >= 90);
+  queue_launch(prepared(statement, prepare_elementwise).launches[0]);
 }
 
 LAZULI_COMPILED_FN std::string generated_source(const tape& statement) {
-  const kernel_class kernel =
-      classify(optimised(lowering::run(statement)), generator_target::current().multiprocessors)
-          .kernel;
-  return emit(kernel, choose_schedule(kernel));
+  return elementwise_source(optimised(lowering::run(statement)));
 }
 // NOLINTEND(misc-definitions-in-headers)
 

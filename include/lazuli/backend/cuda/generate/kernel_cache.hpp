@@ -15,32 +15,25 @@
 
 namespace lazuli::detail {
 
-struct loaded_kernel {
-  cudaKernel_t entry;
-  tile_schedule schedule;
-};
-
 class kernel_cache {
 public:
-  // The result lasts until the next call.
-  const loaded_kernel& kernel_for(const kernel_class& kernel, int architecture) {
-    std::string key = key_of(kernel);
+  // `write_source()` is called only if the key is new.
+  template <class WriteSource>
+  cudaKernel_t entry_for(std::string key, int architecture, const WriteSource& write_source) {
     add_to_key(key, architecture);
     if (const auto found = numbers_.find(key); found != numbers_.end()) {
-      return kernels_[found->second];
+      return entries_[found->second];
     }
     const index_t start = microseconds();
-    tile_schedule schedule = choose_schedule(kernel);
     // Classes that differ in what their schedule does not use have one source.
-    const std::string source = emit(kernel, schedule);
+    const std::string source = write_source();
     const std::string disk_key = nvrtc::opened().key_for(source, architecture);
-    const auto twin = numbers_.find(disk_key);
-    kernels_.push_back({twin != numbers_.end() ? kernels_[twin->second].entry
-                                               : load(source, disk_key, architecture, start),
-                        std::move(schedule)});
-    numbers_.try_emplace(disk_key, kernels_.count() - 1);
-    numbers_.try_emplace(std::move(key), kernels_.count() - 1);
-    return kernels_.back();
+    if (!numbers_.contains(disk_key)) {
+      entries_.push_back(load(source, disk_key, architecture, start));
+    }
+    const int number = numbers_.try_emplace(disk_key, entries_.count() - 1).first->second;
+    numbers_.try_emplace(std::move(key), number);
+    return entries_[number];
   }
 
 private:
@@ -77,7 +70,7 @@ private:
 
   disk_cache disk_ = disk_cache::from_environment();
   numbering numbers_; // by class and by source
-  list_of<loaded_kernel> kernels_;
+  list_of<cudaKernel_t> entries_;
 };
 
 } // namespace lazuli::detail

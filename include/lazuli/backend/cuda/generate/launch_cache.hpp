@@ -2,9 +2,12 @@
 // passes and classifying, even if its scalars have changed.
 #pragma once
 
-#include <lazuli/backend/cuda/generate/kernel_cache.hpp>
-#include <lazuli/plan/classify.hpp>
-#include <lazuli/program/lower.hpp>
+#include <lazuli/plan/kernel_arguments.hpp>
+#include <lazuli/plan/loop_nest.hpp>
+#include <lazuli/program/share_constants.hpp>
+#include <lazuli/program/tape.hpp>
+
+#include <driver_types.h>
 
 #include <cstring>
 #include <string>
@@ -15,7 +18,10 @@ namespace lazuli::detail {
 struct generated_launch {
   cudaKernel_t entry = nullptr;
   unsigned blocks = 0;
+  unsigned threads = 0;
   std::string arguments;
+  list_of<index_t> offsets_in_temporary; // where the arguments have them
+  bool needs_workspace = false;
 };
 
 inline bool has_state(const tape_node& node) {
@@ -38,6 +44,7 @@ inline std::string key_of(const tape& statement) {
   }
   for (const operand& each :
        range<const operand>{statement.table, statement.table + statement.operands}) {
+    rank = each.use == role::serial ? max_rank : rank;
     add_to_key(key, each.data, each.first, each.use, each.storage);
     add_bytes(key, each.strides, rank * index_t{sizeof(index_t)});
   }
@@ -62,14 +69,51 @@ inline std::string key_of(const tape& statement) {
   return key;
 }
 
+struct prepared_statement {
+  // Where a launch's arguments have the state of a node.
+  struct constant {
+    int launch;
+    index_t offset;
+    std::size_t node;
+  };
+
+  // NOLINTBEGIN(readability-redundant-member-init): lists of members leave these out
+  list_of<generated_launch> launches{};
+  list_of<constant> constants{};
+  // NOLINTEND(readability-redundant-member-init)
+  index_t temporary_bytes = 0;
+
+  void add(const tape& statement, cudaKernel_t entry, unsigned blocks, int threads,
+           kernel_arguments arguments) {
+    generated_launch made{
+        entry, blocks, static_cast<unsigned>(threads), std::move(arguments.bytes), {}};
+    for (const kernel_argument& each : arguments.all) {
+      if (each.in_temporary) {
+        made.offsets_in_temporary.push_back(each.offset);
+      }
+      for (std::size_t node = 0; node < statement.nodes.size() && each.constant != nullptr;
+           ++node) {
+        if (statement.nodes[node].state == each.constant &&
+            statement.nodes[node].function == each.type) {
+          constants.push_back({launches.count(), each.offset, node});
+        }
+      }
+    }
+    launches.push_back(std::move(made));
+  }
+};
+
 class launch_cache {
 public:
-  generated_launch launch_for(const tape& statement, int architecture, int multiprocessors) {
+  // `prepare()` is called if the statement is new. The result has the statement's constants.
+  template <class Prepare>
+  prepared_statement find(const tape& statement, int architecture, int multiprocessors,
+                          const Prepare& prepare) {
     std::string key = key_of(statement);
     add_to_key(key, architecture, multiprocessors);
     auto found = numbers_.find(key);
     if (found == numbers_.end()) {
-      entry made = prepare(statement, architecture, multiprocessors);
+      prepared_statement made = prepare();
       if (entries_.count() == capacity) {
         entries_.clear();
         numbers_.clear();
@@ -77,50 +121,22 @@ public:
       entries_.push_back(std::move(made));
       found = numbers_.try_emplace(std::move(key), entries_.count() - 1).first;
     }
-    const entry& known = entries_[found->second];
-    generated_launch launch = known.launch;
-    for (const auto& [node, offset] : known.constants) {
+    const prepared_statement& known = entries_[found->second];
+    prepared_statement ready{.launches = known.launches, .temporary_bytes = known.temporary_bytes};
+    for (const auto& [launch, offset, node] : known.constants) {
       const tape_node& from = statement.nodes[node];
-      std::memcpy(launch.arguments.data() + offset, from.state,
+      std::memcpy(ready.launches[launch].arguments.data() + offset, from.state,
                   static_cast<std::size_t>(from.function->size));
     }
-    return launch;
+    return ready;
   }
 
 private:
   // More than the statements of a time step, and little memory.
   static constexpr int capacity = 1024;
 
-  struct entry {
-    generated_launch launch;
-    std::vector<std::pair<std::size_t, index_t>>
-        constants; // a node, and its place in the arguments
-  };
-
-  entry prepare(const tape& statement, int architecture, int multiprocessors) {
-    const program whole = optimised(lowering::run(statement));
-    classified parts = classify(whole, multiprocessors);
-    const loaded_kernel& kernel = kernels_.kernel_for(parts.kernel, architecture);
-    entry made{{kernel.entry, 0, std::move(parts.arguments.bytes)}, {}};
-    made.launch.blocks =
-        (parts.kernel.wide ? lay_grid<true> : lay_grid<false>)(kernel.schedule, whole,
-                                                               parts.interior,
-                                                               made.launch.arguments.data());
-    for (const kernel_argument& each : parts.arguments.all) {
-      for (std::size_t node = 0; node < statement.nodes.size() && each.constant != nullptr;
-           ++node) {
-        if (statement.nodes[node].state == each.constant &&
-            statement.nodes[node].function == each.type) {
-          made.constants.emplace_back(node, each.offset);
-        }
-      }
-    }
-    return made;
-  }
-
-  kernel_cache kernels_;
   numbering numbers_;
-  list_of<entry> entries_;
+  list_of<prepared_statement> entries_;
 };
 
 } // namespace lazuli::detail

@@ -1,6 +1,7 @@
 // The part of a kernel's source that comes before the kernel: the portable code that it uses.
 #pragma once
 
+#include <lazuli/backend/cuda/generate/collectives.hpp>
 #include <lazuli/backend/cuda/generate/declarations.hpp>
 #include <lazuli/backend/cuda/generate/prelude.hpp>
 #include <lazuli/backend/cuda/packet.hpp>
@@ -8,6 +9,7 @@
 #include <lazuli/expr/functions/bitwise.hpp>
 #include <lazuli/expr/functions/close.hpp>
 #include <lazuli/expr/functions/complex.hpp>
+#include <lazuli/expr/functions/dependent.hpp>
 #include <lazuli/expr/functions/division.hpp>
 #include <lazuli/expr/functions/floating.hpp>
 #include <lazuli/expr/functions/indices.hpp>
@@ -18,7 +20,9 @@
 #include <lazuli/expr/functions/range.hpp>
 #include <lazuli/expr/functions/reduction.hpp>
 #include <lazuli/expr/functions/select.hpp>
+#include <lazuli/expr/running.hpp>
 #include <lazuli/plan/kernel_grid.hpp>
+#include <lazuli/plan/reduction_grid.hpp>
 
 #include <string>
 #include <string_view>
@@ -31,12 +35,15 @@ inline const list_of<declaration>& portable_declarations() {
     namespace of = portable_source;
     auto* made = new list_of<declaration>; // statements may run in static destructors
     for (const char* block :
-         {prelude::standard, prelude::numbers,  prelude::limits, of::types,      of::convert,
-          of::divisor,       of::philox,        of::faults,      of::takes,      of::complex_math,
-          of::arithmetic,    of::bitwise,       of::complex,     of::division,   of::floating,
-          of::logic,         of::standard_math, of::math,        of::pairs,      of::select,
-          of::close,         of::range,         of::reduction,   of::box_muller, of::random,
-          of::pad_mode,      of::indices,       of::packet,      of::kernel_grid}) {
+         {prelude::standard,   prelude::numbers, prelude::limits, of::types,
+          of::convert,         of::divisor,      of::philox,      of::faults,
+          of::takes,           of::complex_math, of::arithmetic,  of::bitwise,
+          of::complex,         of::division,     of::floating,    of::logic,
+          of::standard_math,   of::math,         of::pairs,       of::select,
+          of::close,           of::range,        of::reduction,   of::box_muller,
+          of::random,          of::pad_mode,     of::indices,     of::packet,
+          of::kernel_grid,     of::dependent,    of::running,     of::reduction_grid,
+          prelude::collectives}) {
       add_declarations(block, *made);
     }
     return made;

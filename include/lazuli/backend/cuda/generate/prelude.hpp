@@ -8,6 +8,7 @@ namespace lazuli::detail::prelude {
 inline constexpr const char* macros = R"(#define LAZULI_FN __device__
 #define LAZULI_INLINE __device__ __forceinline__
 #define LAZULI_UNROLL _Pragma("unroll")
+#define LAZULI_EITHER_SPACE
 #define LAZULI_IF_DEVICE(...) __VA_ARGS__
 #define LAZULI_IF_HOST(...)
 #if __CUDA_ARCH__ >= 800

@@ -18,7 +18,7 @@ inline loops loops_of(const loop_nest& nest, unsigned reduced_axes = 0, index_t 
 
 [[gnu::cold]] inline plan::step generated_step(const tape& statement, const loop_nest& nest,
                                                const char* reason) {
-  plan::step step = kernel_step("kernel generated at run time", reason, nest);
+  plan::step step = kernel_step(generated_method, reason, nest);
   step.source = generated_source(statement);
   return step;
 }

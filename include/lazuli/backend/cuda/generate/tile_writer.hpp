@@ -2,10 +2,9 @@
 // expression is named once, so that its positions share whatever they have in common.
 #pragma once
 
-#include <lazuli/base/error.hpp>
+#include <lazuli/backend/cuda/generate/source_writer.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/tile_box.hpp>
-#include <lazuli/program/share_constants.hpp>
 
 #include <string>
 #include <string_view>
@@ -35,37 +34,53 @@ inline std::string text_of_number(const kernel_number& number) {
   return number.is_literal() ? text_from({number.known}) : text_from({"with.p", number.parameter});
 }
 
+// Where a tile starts, and the conditions under which it is not the repeat of another that stands
+// in for one past an end. An empty condition holds.
+struct tile_place {
+  std::string origin[max_rank];
+  std::string is_inside[max_rank];
+  std::string has_row;
+  std::string is_in_row;
+};
+
+// The kernel's parameters are `with`.
 class tile_writer {
 public:
-  // The tile's first position is i0, i1, ..., and the kernel's parameters are `with`.
-  static std::string write(const kernel_body& body, const tile_box& tile) {
-    tile_writer work(body, tile);
-    // Loads that need no value come first, so that all are in flight before anything waits.
-    for (const int stage : {0, 1, 2}) {
-      for (int number = 0; number < body.count(); ++number) {
-        const instruction& each = body[number];
+  tile_writer(source_writer& out, const kernel_body& body, const tile_box& tile, tile_place place,
+              unsigned reduced_axes = 0)
+      : out_(out), body_(body), tile_(tile), place_(std::move(place)), reduced_axes_(reduced_axes),
+        names_(body.size() * static_cast<std::size_t>(tile.size())) {}
+
+  // Loads that need no value come first, so that all are in flight before anything waits.
+  static void write(list_of<tile_writer>& tiles, const list_of<int>& values) {
+    for (const int phase : {0, 1, 2}) {
+      for (const int number : values) {
+        const instruction& each = tiles[0].body_[number];
         const bool early =
             each.op == operation::load && each.terms.empty() && each.guard == no_value;
-        if (stage == (early ? 0 : (each.op == operation::store ? 2 : 1))) {
-          work.write_value(number);
+        if (phase == (early ? 0 : (each.op == operation::store ? 2 : 1))) {
+          for (tile_writer& tile : tiles) {
+            tile.write_value(number);
+          }
         }
       }
     }
-    return std::move(work.text_);
   }
 
-private:
-  tile_writer(const kernel_body& body, const tile_box& tile)
-      : body_(body), tile_(tile), names_(body.size() * static_cast<std::size_t>(tile.size())) {}
-
   std::string& name(int number, int position) { return names_[number * tile_.size() + position]; }
+  [[nodiscard]] const tile_place& place() const { return place_; }
 
-  std::string named(const std::string& expression) {
-    const auto [entry, is_new] = known_.try_emplace(expression, count_);
-    if (is_new) {
-      text_ += text_from({"  const auto v", count_++, " = ", expression, ";\n"});
+private:
+  std::string named(const std::string& expression) { return out_.named(expression); }
+
+  // Whether the tile is its own, as far as this value can tell.
+  [[nodiscard]] std::string condition_for(const instruction& each) const {
+    std::string all = place_.has_row;
+    append_to(all, " && ", (each.axes & reduced_axes_) != 0 ? place_.is_in_row : "");
+    for (int axis = 0; axis < max_rank; ++axis) {
+      append_to(all, " && ", has_axis(each.axes, axis) ? place_.is_inside[axis] : "");
     }
-    return text_from({"v", entry->second});
+    return all;
   }
 
   static void add_product(std::string& sum, const std::string& factor, const kernel_number& times) {
@@ -80,9 +95,9 @@ private:
   std::string start_of(const instruction& each, const char* as) {
     std::string sum;
     add_product(sum, "1", each.offset);
-    for (int axis = 0; axis < max_rank; ++axis) {
+    for (int axis = max_rank - 1; axis >= 0; --axis) {
       if (!has_axis(tile_.whole_axes, axis)) {
-        add_product(sum, text_from({as, "(i", axis, ")"}), each.strides[axis]);
+        add_product(sum, text_from({as, "(", place_.origin[axis], ")"}), each.strides[axis]);
       }
     }
     return sum.find('+') == std::string::npos ? sum : named(sum);
@@ -128,10 +143,11 @@ private:
 
   void write_value(int number) {
     const instruction& each = body_[number];
+    if (!name(number, 0).empty()) { // with its group, or by the caller
+      return;
+    }
     if (each.is_access()) {
-      if (each.group == number) {
-        write_group(number);
-      }
+      write_group(each.group);
       return;
     }
     for (int position = 0; position < tile_.size(); ++position) {
@@ -150,10 +166,13 @@ private:
     case operation::convert:
       return named(text_from({"convert<", name_of(each.type), ">(", argument(0), ")"}));
     case operation::draw: return draw_at(each, position);
-    case operation::check:
-      return named(text_from({each.guard == no_value ? "" : name(each.guard, position) + " ? ",
-                              "checked(", argument(0), ", ", text_of_number(each.extent), ", ",
-                              argument(1), each.guard == no_value ? ")" : ") : 0"}));
+    case operation::check: {
+      std::string guard = condition_for(each);
+      append_to(guard, " && ", each.guard == no_value ? "" : name(each.guard, position));
+      const std::string place = text_from(
+          {"checked(", argument(0), ", ", text_of_number(each.extent), ", ", argument(1), ")"});
+      return named(guard.empty() ? place : text_from({guard, " ? ", place, " : 0"}));
+    }
     case operation::quotient:
       return named(text_from({text_of_number(each.extent), ".quotient_of(counter",
                               map_at(each, position, "coordinate"), ")"}));
@@ -225,6 +244,10 @@ private:
     const instruction& leader = body_[group];
     const group_accesses accesses(body_, group, tile_);
     const std::string element = name_of(leader.type);
+    const std::string condition = leader.op == operation::store ? condition_for(leader) : "";
+    if (!condition.empty()) {
+      out_.open({"if (", condition, ")"});
+    }
     for (const vector_access& each : accesses.vectors) {
       const element_use* const first = accesses.uses.data() + each.first;
       const range<const element_use> uses{first, first + (each.last - each.first)};
@@ -247,6 +270,9 @@ private:
                 : text_from({loaded, "[", (use.offset - each.offset) / leader.type->size, "]"});
       }
     }
+    if (!condition.empty()) {
+      out_.close();
+    }
   }
 
   std::string load(const std::string& type, const std::string& address, index_t lanes,
@@ -263,24 +289,23 @@ private:
   void write_store(const instruction& store, const std::string& type, const std::string& address,
                    range<const element_use> uses) {
     if (uses.size() == 1) {
-      text_ += text_from({"  *reinterpret_cast<", type, "*>(", address,
-                          ") = ", name(store.arguments[0], uses.first->position), ";\n"});
+      out_.line({"*reinterpret_cast<", type, "*>(", address,
+                 ") = ", name(store.arguments[0], uses.first->position), ";"});
       return;
     }
     std::string values;
     for (const element_use& use : uses) {
-      values += text_from({values.empty() ? "" : ", ", name(store.arguments[0], use.position)});
+      append_to(values, ", ", name(store.arguments[0], use.position));
     }
-    text_ += text_from(
-        {"  store_packet(", address, ", packet_of<", name_of(store.type), ">(", values, "));\n"});
+    out_.line({"store_packet(", address, ", packet_of<", name_of(store.type), ">(", values, "));"});
   }
 
+  source_writer& out_;
   const kernel_body& body_;
   const tile_box& tile_;
+  tile_place place_;
+  unsigned reduced_axes_;
   list_of<std::string> names_; // of each value at each position
-  numbering known_;
-  int count_ = 0;
-  std::string text_;
 };
 
 } // namespace lazuli::detail

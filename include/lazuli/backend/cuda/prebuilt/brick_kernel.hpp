@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(block_threads, min_brick_blocks)
   using place_type = brick_place<Rank, 1 + Evaluator::facts.operands,
                                  sizes_written<T>.narrowest <= max_staged_result>;
   place_type place(with.grid, with.operands);
-  place.move_to_brick(0);
+  place.move_to_brick();
   wait_for_earlier_kernels();
   place.stage();
 #pragma unroll 1

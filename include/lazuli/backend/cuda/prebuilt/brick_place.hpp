@@ -17,16 +17,14 @@ public:
   __device__ __forceinline__ brick_place(const brick_grid<Rank>& grid, const entry* operands)
       : table(operands), grid_(grid) {}
 
-  // `along` counts the positions on axis 0 that the block has taken in earlier bricks.
-  __device__ __forceinline__ void move_to_brick(index_t along) {
+  __device__ __forceinline__ void move_to_brick() {
     walk_taken_ = 0;
 #pragma unroll
     for (int axis = 0; axis < Rank; ++axis) {
       const auto& of = grid_.axes[axis];
       std::uint32_t block = blockIdx.x;
       of.spacing.take_from(block);
-      const index_t first =
-          index_t{of.bricks.take_from(block)} * of.extent + (axis == 0 ? along : 0);
+      const index_t first = index_t{of.bricks.take_from(block)} * of.extent;
       const index_t corner = ::min(first, of.last_corner);
       const int taken = stages_results() ? 0 : static_cast<int>(first - corner);
       walk_taken_ += taken * of.walks;

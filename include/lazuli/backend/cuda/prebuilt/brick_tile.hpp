@@ -15,7 +15,6 @@ public:
       : brick_tile::device_tile(place.table), place_(place) {}
 
   [[nodiscard]] __device__ __forceinline__ static bool owns(int /*k*/) { return true; }
-  [[nodiscard]] __device__ __forceinline__ static bool has_rows() { return true; }
 
   template <class T>
   __device__ __forceinline__ tile_values<T, 1, Repeats> next_elements() {
@@ -61,19 +60,6 @@ public:
         ::new (reinterpret_cast<T*>(place_.target(target, k))) T(results[k]);
       }
     }
-  }
-
-  // The walk of a reduction is along its row.
-  template <class T>
-  __device__ __forceinline__ void store_rows(int target, const packet<T, 1>& result) const {
-    ::new (reinterpret_cast<T*>(place_.target(target, 0))) T(result[0]);
-  }
-
-  template <class State, class Op, class Values>
-  [[nodiscard]] __device__ __forceinline__ static State
-  merge_row(const Op& op, const Values& values, int /*row*/) {
-    return brick_tile::template merge_where<State, Repeats>(op, values, 0,
-                                                            [](int) { return true; });
   }
 
 private:

@@ -1,0 +1,144 @@
+// The definition of what reduction_generator.hpp declares.
+#pragma once
+
+#include <lazuli/backend/cuda/generate/generator_definitions.hpp>
+#include <lazuli/backend/cuda/generate/reduction_writer.hpp>
+#include <lazuli/backend/cuda/generate/workspace.hpp>
+#include <lazuli/plan/statement.hpp>
+#include <lazuli/program/cut_sweeps.hpp>
+#include <lazuli/program/join_sweeps.hpp>
+
+#include <cstring>
+#include <string>
+#include <utility>
+
+namespace lazuli::detail {
+
+// One kernel with reductions, before it has any source.
+struct scheduled_reduction {
+  explicit scheduled_reduction(const program& whole)
+      : parts(classify(whole, 0)), key(key_of(parts.kernel)), schedule(schedule_of_class()),
+        layout(schedule.each, schedule.work, whole.extents) {}
+
+  classified parts;
+  std::string key;
+  reduction_schedule schedule;
+  reduction_layout layout;
+
+  [[nodiscard]] std::string source() const {
+    return emit(parts.kernel, schedule.each, layout.threads);
+  }
+
+private:
+  [[nodiscard]] reduction_schedule schedule_of_class() const {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static auto& known = *new std::unordered_map<std::string, reduction_schedule>;
+    const locked lock(mutex);
+    const auto found = known.find(key);
+    return found != known.end() ? found->second
+                                : known[key] = choose_reduction_schedule(parts.kernel);
+  }
+};
+
+// Rows that fit in registers are read once whatever their sweeps. Others take as few as they can.
+inline cut_program programs_of(const tape& statement) {
+  program whole = optimised(lowering::run(statement));
+  if (sweeps_of(whole).count > 1 && !scheduled_reduction(whole).layout.in_registers) {
+    join_sweeps(whole);
+    if (!scheduled_reduction(whole).layout.suits_sweeps()) {
+      return sweep_cutter::run(whole);
+    }
+  }
+  return {{std::move(whole)}};
+}
+
+LAZULI_PER_LIBRARY inline prepared_statement
+prepare_reductions(const tape& statement, const generator_target& target, kernel_cache& kernels) {
+  const cut_program all = programs_of(statement);
+  prepared_statement made{.temporary_bytes = all.temporary_bytes};
+  for (const program& whole : all.parts) {
+    if (whole.reduced_axes == 0) {
+      add_elementwise(made, statement, whole, target, kernels);
+      continue;
+    }
+    scheduled_reduction each(whole);
+    add_to_key(each.key, each.layout.threads);
+    cudaKernel_t entry =
+        kernels.entry_for(each.key, target.architecture, [&] { return each.source(); });
+    const unsigned blocks =
+        (each.parts.kernel.wide ? lay_reduction_grid<true>
+                                : lay_reduction_grid<false>)(each.schedule.each, each.layout, whole,
+                                                             each.parts.arguments.bytes.data());
+    made.add(statement, entry, blocks, each.layout.threads.block(),
+             std::move(each.parts.arguments));
+    made.launches.back().needs_workspace = each.layout.splits > 1;
+  }
+  return made;
+}
+
+[[gnu::cold]] inline plan::step step_for(const program& whole) {
+  plan::step step{
+      plan::action::kernel, generated_method, "it uses the results of reductions", 0, 0, {}};
+  for (const value& each : whole.values) {
+    step.bytes += bytes_of(whole, each);
+  }
+  for (int axis = whole.rank - 1; axis >= 0; --axis) {
+    step.loops[step.rank++] = whole.extents[axis];
+  }
+  if (whole.reduced_axes == 0) {
+    step.source = elementwise_source(whole);
+    return step;
+  }
+  const scheduled_reduction each(whole);
+  const reduction_threads& threads = each.layout.threads;
+  step.source = each.source();
+  step.method = each.schedule.each.copies() > 1 && !each.schedule.work.streams
+                    ? "generated reduction of all pairs"
+                : has_axis(whole.reduced_axes, each.schedule.each.thread_axis)
+                    ? "generated reduction of rows"
+                    : "generated reduction of columns";
+  step.reason = threads.is_split != 0 ? "there are too few to fill the device, so several blocks "
+                                        "share each, and the last merges their results"
+                : each.layout.in_registers
+                    ? "each fits in the registers of a block, and is read once"
+                : each.schedule.work.sweeps > 1
+                    ? "a block sweeps each several times, and finds it in the cache"
+                    : "each is reduced within one block";
+  return step;
+}
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): with lazuli::compiled, one file includes this
+LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const setting& where) {
+  const char* reason = "the results of a reduction are used by a later step";
+  if (where.report != nullptr) {
+    const cut_program all = programs_of(statement);
+    if (all.temporary_bytes > 0) {
+      add_step(*where.report, temporary_step(reason, all.temporary_bytes));
+    }
+    for (const program& whole : all.parts) {
+      add_step(*where.report, step_for(whole));
+    }
+    return;
+  }
+  prepared_statement ready = prepared(statement, prepare_reductions);
+  const scratch temporary =
+      ready.temporary_bytes > 0 ? scratch(where, ready.temporary_bytes) : scratch();
+  for (generated_launch& launch : ready.launches) {
+    for (const index_t place : launch.offsets_in_temporary) {
+      index_t address = 0;
+      std::memcpy(&address, launch.arguments.data() + place, sizeof(address));
+      address += address_of(temporary.data());
+      std::memcpy(launch.arguments.data() + place, &address, sizeof(address));
+    }
+    const shared_buffer workspace =
+        launch.needs_workspace ? workspaces::for_launch() : shared_buffer();
+    if (workspace) {
+      const index_t address = address_of(workspace->memory());
+      std::memcpy(launch.arguments.data(), &address,
+                  sizeof(address)); // the first member of its grid
+    }
+    queue_launch(launch);
+  }
+}
+
+} // namespace lazuli::detail

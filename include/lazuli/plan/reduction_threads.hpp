@@ -1,0 +1,225 @@
+// How the threads of a generated kernel share the rows of its reductions. The constants were
+// measured on an H100. None comes from the device in use, so a shape is always summed in one order.
+#pragma once
+
+#include <lazuli/plan/hardware.hpp>
+#include <lazuli/plan/reduction_grid.hpp>
+#include <lazuli/plan/tile_box.hpp>
+
+#include <cstdint>
+
+namespace lazuli::detail {
+
+inline int G[32];
+inline index_t tune(int i, index_t d) { return G[i] != 0 ? G[i] : d; }
+
+// What a thread takes at one place along the reduced axes: a tile, which it repeats on other rows
+// if they have operands in common. Neighbouring threads step along `thread_axis`.
+struct reduction_tile {
+  tile_box tile;
+  int repeats[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1};
+  int thread_axis = 0;
+
+  friend bool operator==(const reduction_tile&, const reduction_tile&) = default;
+
+  [[nodiscard]] int copies(unsigned axes = ~0U) const {
+    int count = 1;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      count *= has_axis(axes, axis) ? repeats[axis] : 1;
+    }
+    return count;
+  }
+};
+
+// What that costs a thread.
+struct reduction_work {
+  unsigned reduced_axes = 0;
+  int sweeps = 1;
+  bool streams = false;     // whether it reads or writes memory, and not only the cache
+  index_t loaded_bytes = 0; // at each place
+  index_t kept_bytes = 0;   // of registers at each place, from one sweep to the next
+  index_t state_bytes = 0;  // of the states of its reductions
+  index_t run_bytes = 0;    // between neighbouring threads, in the largest operand
+  index_t instructions = 0; // at each place
+};
+
+// A block is `inner` places across the rows, times `lanes` along them, times `outer` across.
+struct reduction_threads {
+  int inner = 1;
+  int lanes = 1;
+  int outer = 1;
+  int unrolled = 1; // places along a row that a thread takes at once
+  int certain = 0;  // if it has no loop, how many of them are never past the end
+  int loops = 0;    // 2 if a row is so long that totals are carried out of an inner loop
+  int is_split = 0;
+
+  [[nodiscard]] int block() const { return inner * lanes * outer; }
+};
+
+// An inner loop adds this many values in turn, which leaves the error near that of a pairwise sum.
+inline constexpr int max_plain_trips = 32;
+
+inline constexpr index_t reduction_workspace_bytes = index_t{2} << 20;
+inline constexpr index_t max_merged_bytes = 40 << 10; // of shared memory
+
+class reduction_layout {
+public:
+  reduction_layout(const reduction_tile& each, const reduction_work& work, const index_t* extents)
+      : work_(work), along_rows_(has_axis(work.reduced_axes, each.thread_axis)) {
+    for (int axis = 0; axis < max_rank; ++axis) {
+      places[axis] = divide_up(extents[axis], index_t{each.tile.widths[axis]} * each.repeats[axis]);
+      (has_axis(work.reduced_axes, axis) ? length : rows) *= places[axis];
+    }
+    if (!along_rows_) {
+      index_t side_by_side = 1;
+      for (int axis = each.thread_axis;
+           axis < max_rank && (!has_axis(work.reduced_axes, axis) || places[axis] == 1); ++axis) {
+        side_by_side *= places[axis];
+      }
+      threads.inner = static_cast<int>(smaller(power_from(side_by_side), tune(0, warp_size)));
+    }
+    in_registers = work.sweeps > 1 && G[1] == 0 && try_to_hold_rows();
+    if (!in_registers) {
+      step_along_rows();
+    }
+    const int group = threads.inner * threads.lanes;
+    threads.outer =
+        threads.is_split != 0 ? 1 : static_cast<int>(larger(tune(2, small_block) / group, 1));
+  }
+
+  [[nodiscard]] index_t blocks_across() const {
+    return divide_up(rows, index_t{threads.inner} * threads.outer);
+  }
+
+  // Whether one block should sweep each of its rows several times, which it then finds in the
+  // cache.
+  [[nodiscard]] bool suits_sweeps() const {
+    const index_t bytes = length * threads.inner * work_.loaded_bytes;
+    return work_.sweeps == 1 || in_registers ||
+           (bytes <= tune(3, max_swept_bytes) &&
+            (blocks_across() >= fewest_blocks || bytes <= max_swept_bytes / 4));
+  }
+
+  index_t places[max_rank]{};
+  index_t rows = 1;
+  index_t length = 1;
+  index_t splits = 1;
+  reduction_threads threads;
+  bool in_registers = false; // whether rows stay there from sweep to sweep
+
+private:
+  // Work is spread over at least this many threads, to fill the device, and over more as long as
+  // each has enough to pay for its merging.
+  static constexpr index_t fewest_threads = 132 * 2048;
+  static constexpr index_t most_threads = index_t{1} << 22;
+  static constexpr index_t fewest_blocks = 128;
+
+  static constexpr index_t max_swept_bytes = 256 << 10;
+  static constexpr index_t max_unrolled_instructions = 768;
+
+  static index_t power_from(index_t count) { return index_t{1} << bits_for(count); }
+  static index_t power_within(index_t count) { return power_from(larger(count, 1) + 1) / 2; }
+
+  // The fewest threads that take whole sectors.
+  [[nodiscard]] index_t fewest_neighbours() const {
+    return work_.run_bytes == 0 ? 1 : power_from(divide_up(tune(4, sector_bytes), work_.run_bytes));
+  }
+
+  [[nodiscard]] index_t most_lanes(index_t block) const {
+    while (block > warp_size &&
+           work_.state_bytes * (larger(block, small_block) / warp_size + 2) * threads.inner >
+               max_merged_bytes) {
+      block /= 2;
+    }
+    return larger(block / threads.inner, 1);
+  }
+
+  // Only a few counts make kernels of their own: 1, 2, 3, 4, 6, 8, 12 and so on.
+  void unroll_whole_rows() {
+    const index_t needed = divide_up(length, threads.lanes);
+    const index_t step = larger(power_from(needed) / 4, 1);
+    threads.unrolled = static_cast<int>(divide_up(needed, step) * step);
+    threads.certain = threads.unrolled - static_cast<int>(step);
+  }
+
+  bool try_to_hold_rows() {
+    const index_t each = larger(work_.kept_bytes, 4);
+    const index_t most =
+        smaller(tune(5, 128) / each, 2 * max_unrolled_instructions / work_.instructions);
+    const index_t usual = larger(smaller(tune(6, 64) / each, most), 1);
+    const int widest = threads.inner;
+    index_t lanes = power_from(divide_up(length, usual));
+    lanes = along_rows_ ? larger(lanes, smaller(fewest_neighbours(), power_from(length))) : lanes;
+    while (rows * lanes < fewest_threads / 4 && lanes < length &&
+           lanes < most_lanes(block_threads)) {
+      lanes *= 2;
+    }
+    const index_t block = tune(7, max_block_threads / 2);
+    const bool in_cache = rows * length * work_.loaded_bytes < (4 << 20);
+    while (lanes > most_lanes(block) && threads.inner > (in_cache ? 1 : fewest_neighbours())) {
+      threads.inner /= 2;
+    }
+    lanes = smaller(lanes, most_lanes(block));
+    if (lanes * most < length) {
+      lanes = most_lanes(max_block_threads);
+    }
+    if (lanes * larger(most, 1) < length) {
+      threads.inner = widest;
+      return false;
+    }
+    threads.lanes = static_cast<int>(lanes);
+    unroll_whole_rows();
+    return true;
+  }
+
+  void step_along_rows() {
+    const index_t in_flight = work_.streams ? tune(8, 64) / larger(work_.loaded_bytes, 4)
+                                            : tune(9, 128) / work_.instructions;
+    const index_t unrolled =
+        power_within(smaller(in_flight, max_unrolled_instructions / work_.instructions));
+    const index_t trips = work_.streams ? tune(10, 8) : tune(11, 128);
+    const index_t wanted =
+        smaller(larger(rows * length / (unrolled * trips), tune(12, fewest_threads)), most_threads);
+    index_t lanes = 1;
+    if (along_rows_) {
+      lanes =
+          smaller(power_from(divide_up(length, unrolled)), work_.streams ? tune(13, warp_size) : 1);
+      lanes = larger(lanes, smaller(fewest_neighbours(), power_from(length)));
+    }
+    const index_t block = work_.sweeps > 1 ? tune(14, max_block_threads)
+                          : work_.streams  ? tune(15, 2 * block_threads)
+                                           : tune(16, block_threads);
+    while ((work_.sweeps > 1 || 3 * rows * lanes < 2 * wanted) && lanes < most_lanes(block) &&
+           lanes * (rows * lanes < fewest_threads / 4 ? 1 : unrolled) < length) {
+      lanes *= 2;
+    }
+    threads.lanes = static_cast<int>(lanes);
+    if (length <= lanes * unrolled * tune(17, 1)) {
+      unroll_whole_rows();
+      return;
+    }
+    threads.unrolled = static_cast<int>(unrolled);
+    if (work_.sweeps == 1 && length > tune(18, 3) * lanes * unrolled) {
+      split_rows(wanted);
+    }
+    threads.loops = length > splits * lanes * unrolled * max_plain_trips ? 2 : 1;
+  }
+
+  // The last block of a row to finish merges the results of all, so those must be few.
+  void split_rows(index_t wanted) {
+    const index_t blocks = divide_up(rows, threads.inner);
+    const index_t room = (reduction_workspace_bytes - max_tickets * 4) /
+                         (blocks * threads.inner * work_.state_bytes);
+    splits = (wanted + blocks * threads.block() / 4) / (blocks * threads.block());
+    splits = smaller(splits, divide_up(length, index_t{threads.lanes} * threads.unrolled));
+    splits = smaller(splits, smaller(room, larger(tune(19, 4) * threads.lanes,
+                                                  fewest_threads / (blocks * threads.block()))));
+    splits = blocks > max_tickets ? 1 : larger(splits, 1);
+    threads.is_split = splits > 1 ? 1 : 0;
+  }
+
+  reduction_work work_;
+  bool along_rows_;
+};
+
+} // namespace lazuli::detail

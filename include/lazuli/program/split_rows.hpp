@@ -1,0 +1,61 @@
+// Splits a loop again where loads of one array lie whole rows apart. Slices such as a[1:] and
+// a[:-1] of a matrix are dense, so their loops have been merged, and a tile could not share their
+// rows.
+#pragma once
+
+#include <lazuli/program/program.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lazuli::detail {
+
+// A stride of at most this many elements is a literal in the source, as is such an extent.
+inline constexpr index_t max_literal = 16;
+
+// The widest gap between taps. Every distance up to it may make a kernel of its own.
+inline constexpr index_t max_tap_gap = 4;
+
+// Whether two loads read one array at a fixed distance from each other.
+inline bool move_alike(const value& a, const value& b) {
+  const auto same = [](index_term x, index_term y) {
+    return x.value == y.value && x.factor == y.factor;
+  };
+  return a.type == b.type && a.guard == b.guard && a.data == b.data &&
+         std::equal(a.map.strides, a.map.strides + max_rank, b.map.strides) &&
+         std::equal(a.map.terms.begin(), a.map.terms.end(), b.map.terms.begin(), b.map.terms.end(),
+                    same);
+}
+
+// Shorter rows are shared well enough by neighbouring threads.
+inline constexpr index_t min_split_row = 64;
+
+// Two taps gain too little to be worth a kernel for their distance.
+inline constexpr int min_split_taps = 3;
+
+inline void split_rows(program& in) {
+  for (const value& first : in.values) {
+    for (int axis = 0; axis < in.rank && in.rank < max_rank && first.op == operation::load;
+         ++axis) {
+      const index_t stride = magnitude(first.map.strides[axis]);
+      const index_t extent = in.extents[axis];
+      index_t row = extent;
+      index_t nearest = extent;
+      int taps = 1;
+      for (const value& other : in.values) {
+        const index_t apart = other.map.offset - first.map.offset;
+        if (other.op == operation::load && stride != 0 && apart >= min_split_row * stride &&
+            apart < extent * stride && apart % stride == 0 && move_alike(first, other)) {
+          row = std::gcd(row, apart / stride);
+          nearest = smaller(nearest, apart / stride);
+          ++taps;
+        }
+      }
+      if (taps >= min_split_taps && row >= min_split_row && nearest <= max_tap_gap * row) {
+        in.split(axis, row);
+      }
+    }
+  }
+}
+
+} // namespace lazuli::detail
