@@ -10,6 +10,7 @@
 #include <lazuli/backend/cuda/generate/reduction_definitions.hpp>
 #include <lazuli/backend/cuda/generate/reductions.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>
+#include <lazuli/backend/cuda/generate/scans.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/expr/window.hpp>
 #include <lazuli/plan/brick_schedule.hpp>

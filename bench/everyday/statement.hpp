@@ -26,6 +26,18 @@ bool add_statement(const std::string& name, Make make) {
   return true;
 }
 
+// `make` returns a function that keeps its operands alive, and makes a new array at each call.
+template <class Make>
+bool add_call(const std::string& name, Make make) {
+  add_on_device(name + "/fused", 1, [=](benchmark::State& state) {
+    last_seed = 0;
+    const auto call = make();
+    time_batches(state, 10, [&] { benchmark::DoNotOptimize(call().size()); });
+    save_sample(name, call());
+  });
+  return true;
+}
+
 template <class T = float, class... Extents>
 auto noise_of(Extents... extents) {
   return random<T>(shape<sizeof...(Extents)>{extents...});

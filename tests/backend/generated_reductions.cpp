@@ -296,3 +296,21 @@ LAZULI_REDUCTIONS("seeded layouts") {
                     twins<lz::complex<double>, 2>(roll, n));
   });
 }
+
+TEST_CASE("reductions and scans repeat bit for bit on many streams at once (device)", "[device]") {
+  test::need_generated_kernels();
+  const matrix x = lz::random::normal<float>(lz::random::key{1}, 3, 1000001);
+  const auto results = [&] { return eval(sum(x * x, 1) + var(x, 1) + cumsum(x, 1)(_, -1)); };
+  const std::vector<float> alone = lz::to_vector(results());
+  const std::vector<lz::stream> streams(12);
+  std::vector<lz::device_array<float>> all;
+  for (int round = 0; round < 3; ++round) {
+    for (const lz::stream& each : streams) {
+      const lz::stream_scope scope(each);
+      all.push_back(results());
+    }
+  }
+  for (const auto& each : all) {
+    CHECK(lz::to_vector(each) == alone);
+  }
+}

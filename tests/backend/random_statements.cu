@@ -110,6 +110,17 @@ LAZULI_STATEMENTS("stencils") {
   });
 }
 
+LAZULI_STATEMENTS("whole rows apart, and rows that start within a cache line") {
+  test::for_random_shapes<2>(25, trials, [](dice& roll, const shape<2>& n) {
+    check_agreement([](const auto& out, const auto& x) { out = diff(diff(x, 0), 0); },
+                    twins<float, 2>(roll, n, false), twins<float, 2>(roll, shape{n[0] + 2, n[1]}));
+    const shape<2> pitched{n[0] * n[1] / 1024 + 1, 1024};
+    const slice kept(roll.between(1, 40), -roll.between(1, 40));
+    check_agreement([&](const auto& out, const auto& x) { out(_, kept) += x(_, kept); },
+                    twins<float, 2>(roll, pitched, false), twins<float, 2>(roll, pitched));
+  });
+}
+
 LAZULI_STATEMENTS("rolls") {
   check_rolls<float>(11);
   check_rolls<uint8_t>(12);

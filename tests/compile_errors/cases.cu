@@ -39,7 +39,7 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
 #elif defined(NO_NVCC)                   // : compile this file with nvcc
   d = lz::map([](float x) { return x + 1; }, d);
 #elif defined(NO_NVCC_FOR_A_SCAN)        // : compile this file with nvcc
-  d = d - cumsum(d);
+  d = d - cumsum(lz::map([](float x) { return x + 1; }, d));
 #elif defined(NO_SPACE)                  // : write lz::eval<lz::device>
   auto a = lz::eval(lz::ones(3));
 #elif defined(FLOAT_TO_INT)              // : convert the right side with lz::astype

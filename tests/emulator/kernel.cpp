@@ -18,9 +18,14 @@ namespace {
 
 using entry = void(unsigned block, unsigned thread, const void* parameters, void (*wait)(bool));
 
-// Whether each kernel's threads wait for each other. Lazuli loads under a lock of its own.
-std::map<const void*, bool>& loaded() {
-  static auto& all = *new std::map<const void*, bool>;
+struct habits {
+  bool threads_wait; // for each other
+  bool blocks_wait;  // for earlier ones
+};
+
+// Lazuli loads under a lock of its own.
+std::map<const void*, habits>& loaded() {
+  static auto& all = *new std::map<const void*, habits>;
   return all;
 }
 
@@ -46,8 +51,10 @@ void* load(const char* source) {
     throw std::runtime_error(std::string("the host could not compile this kernel:\n") + source);
   }
   void* const kernel = dlsym(opened, "emulate");
-  loaded()[kernel] = std::string_view(source).find("__shfl_sync") != std::string_view::npos ||
-                     std::string_view(source).find("__syncthreads") != std::string_view::npos;
+  const auto has = [&](const char* word) {
+    return std::string_view(source).find(word) != std::string_view::npos;
+  };
+  loaded()[kernel] = {has("__shfl_sync") || has("__syncthreads"), has("earlier_blocks")};
   return kernel;
 }
 
@@ -57,10 +64,11 @@ bool launch(const void* kernel, unsigned blocks, unsigned threads, const void* p
   }
   // NOLINTNEXTLINE(*-const-cast)
   auto* const run = reinterpret_cast<entry*>(const_cast<void*>(kernel));
-  const bool cooperates = loaded().at(kernel);
-  // From the last to the first, since a kernel may count on no order.
-  for (unsigned block = blocks; block-- > 0;) {
-    if (cooperates) {
+  const habits needs = loaded().at(kernel);
+  // From the last to the first if they can, since a kernel may count on no order.
+  for (unsigned turn = 0; turn < blocks; ++turn) {
+    const unsigned block = needs.blocks_wait ? turn : blocks - 1 - turn;
+    if (needs.threads_wait) {
       run_block(threads, [&](unsigned thread) { run(block, thread, parameters, give_way); });
       continue;
     }

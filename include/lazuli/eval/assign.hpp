@@ -23,7 +23,7 @@ inline constexpr bool is_deferred =
 template <class Space>
 constexpr bool check_prebuilt() {
   constexpr bool can = std::same_as<Space, host> || compiles_kernels;
-  static_assert(can, "lazuli: on the device, a function of your own, put, scatter_add, a scan "
+  static_assert(can, "lazuli: on the device, a function of your own, put, scatter_add "
                      "or an algorithm needs a prebuilt kernel; compile this file with nvcc");
   return can;
 }
@@ -36,7 +36,7 @@ constexpr bool check_statement() {
     static_assert(never<Node>, "lazuli: the two sides of this assignment are in different spaces; "
                                "write `destination = lz::copy(source)`");
   } else if constexpr (std::same_as<Space, device> && !compiles_kernels &&
-                       Node::evaluator::facts.staged + Node::evaluator::facts.unportable > 0) {
+                       Node::evaluator::facts.unportable > 0) {
     return check_prebuilt<Space>();
   } else if constexpr (Node::rank > Rank) {
     static_assert(never<Node>, "lazuli: the right side has a higher rank than the destination");
@@ -64,7 +64,7 @@ void check_target(const Target& target) {
 
 // Runs statements with reductions or scans. It is defined with them, so core.hpp needs no CUB.
 template <class Space>
-struct LAZULI_PER_COMPILER deferred;
+struct deferred;
 
 // Runs the copies within a tree, which may in turn assign. See arrivals.hpp.
 template <class Space>

@@ -36,17 +36,6 @@ void check_not_stale(const Node& root) {
 template <class Node>
 inline constexpr bool runs_first = is_scan<Node> || is_call<Node>;
 
-// Whether such a node has all its results, as they are, and a destination is the same shape.
-template <class Node, int Rank>
-bool fills(const Node& node, const shape<Rank>& extents) {
-  if constexpr (Node::rank == Rank && decltype(node.results().shape)::rank == Rank) {
-    return same_steps(node.layout, node.results()) && node.layout.offset == 0 &&
-           extents == node.shape();
-  } else {
-    return false;
-  }
-}
-
 // Specialised for the trees around a call that its library can run as a whole. `run` returns false
 // if this time it cannot.
 template <class T, int Rank, class Node>
@@ -124,9 +113,10 @@ private:
 };
 
 template <class Space>
-struct LAZULI_PER_COMPILER deferred {
+struct deferred {
   template <class T, int Rank, class Node>
-  static void assign(const leaf<T, Rank, Space>& target, const Node& source, plan* report) {
+  LAZULI_PER_COMPILER static void assign(const leaf<T, Rank, Space>& target, const Node& source,
+                                         plan* report) {
     detail::check_not_stale(source);
     [[maybe_unused]] const int device_id =
         common_device(target.device_id(), detail::device_of(source));
@@ -138,13 +128,18 @@ struct LAZULI_PER_COMPILER deferred {
         }
       }
     }
+    if constexpr (std::same_as<Space, device> && Node::evaluator::facts.staged > 0) {
+      if (detail::try_with_scans(target, source, report)) {
+        return;
+      }
+    }
     if (!shortcut<T, Rank, Node>::run(target, source, report)) {
       assign_together(report, detail::make_assignment(target, source));
     }
   }
 
   template <class... Assignments>
-  static void assign_together(plan* report, const Assignments&... each) {
+  LAZULI_PER_COMPILER static void assign_together(plan* report, const Assignments&... each) {
     (detail::check_not_stale(each.source), ...);
     stager<Space> scans(detail::check_assignments(each...), report);
     run(report, detail::make_assignment(each.target,
@@ -164,7 +159,7 @@ private:
   }
 
   template <class... Assignments>
-  static void run(plan* report, const Assignments&... each) {
+  LAZULI_PER_COMPILER static void run(plan* report, const Assignments&... each) {
     if constexpr ((is_deferred<typename Assignments::node_type> || ...)) {
       detail::assign_with_reductions<Space>(report, each...);
     } else if constexpr (sizeof...(Assignments) == 1) {

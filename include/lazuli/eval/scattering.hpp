@@ -43,6 +43,11 @@ bool try_scatter(const leaf<T, Rank, Space>& target, const Places& places, const
   simplify(nest);
   detail::run_in(where, "lazuli: scatter", [&] {
     use_operands(where, {table, next});
+    if constexpr (requires { Store::template try_in_bins<Places::rank>(nest, written, root); }) {
+      if (report == nullptr && Store::template try_in_bins<Places::rank>(nest, written, root)) {
+        return;
+      }
+    }
     backend<Space>::template scatter<Places::rank, count, evaluator>(nest, &root, report);
   });
   return true;

@@ -22,6 +22,11 @@ struct nothing_beyond {
   }
 };
 
+// Such a tile takes no branch to load a piece whole, so the loads of all operands are in flight at
+// once.
+template <class Tile>
+inline constexpr bool is_one_position = requires { requires Tile::size == 1; };
+
 // Its pieces are not `children`: a tile may pass them by, so they can share nothing with the rest.
 template <class T, class Beyond, class... Pieces>
 struct select_evaluator {
@@ -46,7 +51,7 @@ struct select_evaluator {
     if constexpr (Shared) {
       return tile.once(*this);
     } else if constexpr (const one_by_one<decltype(tile.mark())> each{*this, tile.mark()};
-                         Tile::eager) {
+                         Tile::eager && !is_one_position<Tile>) {
       return load_whole<0, facts.operands>(detail::unshared(tile), each);
     } else {
       tile.skip(facts.operands);

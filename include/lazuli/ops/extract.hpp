@@ -13,6 +13,7 @@
 #include <concepts>
 #include <cstddef>
 #include <new>
+#include <utility>
 
 namespace lazuli {
 namespace detail {
@@ -66,23 +67,63 @@ leaf<T, 1, host> chosen_values(const Node& marked, host /*space*/) {
 
 #ifdef __CUDACC__
 
-// One kernel both counts and writes, so that the two cannot round a condition differently.
+// Packs as many values as there is room for, and leaves the number of all of them in `count`. One
+// kernel both counts and writes, so that the two cannot round a condition differently.
+template <class T, class Node>
+void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
+                 const leaf<index_t, 0, device>& count) {
+  using evaluator = typename Node::evaluator;
+  if constexpr (evaluator::facts.unportable == 1) { // that one is `mark`
+    const lowered_rows rows(count, marked);
+    rows.nest.operands.first[0] = detail::operand_of(count, role::written);
+    rows.nest.operands.first[1] = detail::operand_of(packed, role::written);
+    rows.nest.operands.first[1].first = packed.size();
+    if (try_in_order(rows.nest, every_axis,
+                     {evaluator::facts, record_selection<T, evaluator>, true}, &rows.evaluator,
+                     {allocate<device>, count.device_id(), nullptr})) {
+      return;
+    }
+  }
+  detail::with_staged_elements(
+      marked, count.device_id(), [&]<class Access>(const Access& elements, const setting& where) {
+        cub_select<fn::marked<T>, Access>::run(elements, size_of(marked.shape()), packed.base,
+                                               packed.size(), count.base, where);
+      });
+}
+
+// The first sweep has room for all that may be chosen, up to a limit, and so is mostly the only
+// one.
 template <class T, class Node>
 leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
-  auto result = detail::allocate_beside<T>(marked, shape<1>(0));
+  constexpr index_t most_room = (index_t{1} << 29) / index_t{sizeof(T)};
+  constexpr index_t most_room_for_each = 4; // with more, copying them out costs little
   const index_t size = size_of(marked.shape());
-  detail::with_elements(marked, [&]<class Access>(const Access& elements, const setting& where) {
-    const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
-    const auto select = [&] {
-      cub_select<fn::marked<T>, Access>::run(elements, size, result.base, result.size(), count.base,
-                                             where);
-    };
-    if (size > 0) {
-      select();
-      result = detail::allocate_beside<T>(marked, shape<1>(detail::read_item(count)));
-      select();
-    }
-  });
+  auto result = detail::allocate_beside<T>(marked, shape<1>(0));
+  detail::with_staged<device>(
+      [&](const auto& plain) {
+        if (size == 0) {
+          return;
+        }
+        const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
+        try {
+          result = detail::allocate_beside<T>(marked, shape<1>(smaller(size, most_room)));
+        } catch (const out_of_memory&) { // NOLINT(bugprone-empty-catch): the first sweep then only
+                                         // counts
+        }
+        detail::pack_chosen(plain, result, count);
+        const index_t room = result.size();
+        const shape<1> chosen(detail::read_item(count));
+        result.layout = dense_layout(chosen);
+        if (chosen[0] > room) {
+          result.storage.reset();
+          result = detail::allocate_beside<T>(marked, chosen);
+          detail::pack_chosen(plain, result, count);
+        } else if (chosen[0] * most_room_for_each < room) {
+          const auto roomy = std::exchange(result, detail::allocate_beside<T>(marked, chosen));
+          detail::assign(result, roomy);
+        }
+      },
+      marked);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lazuli/array/elements.hpp>
-#include <lazuli/backend/cuda/cub/histogram.hpp>
+#include <lazuli/backend/cuda/prebuilt/bins.hpp>
 #include <lazuli/backend/host/histogram.hpp>
 #include <lazuli/ops/compound.hpp>
 #include <lazuli/ops/evaluate.hpp>
@@ -14,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 namespace lazuli {
@@ -39,6 +40,9 @@ public:
     last_ = static_cast<T>(high + margin);
     per_unit_ = static_cast<T>(1 / step_);
     bins_ = static_cast<int>(bins);
+    const double farthest = std::fmax(std::fabs(low_), std::fabs(high + margin)) / step_;
+    sure_within_ = static_cast<T>(0.5 - 4 * std::numeric_limits<T>::epsilon() *
+                                            (static_cast<double>(bins) + farthest));
     if (!std::isfinite(last_ - first_) || !std::isfinite(per_unit_) ||
         (bins > 1 && (edge(1) == first_ || edge(bins_ - 1) == last_))) {
       fail<value_error>({operation, ": ", type_name<T>(), " cannot tell apart the edges of ", bins,
@@ -46,14 +50,19 @@ public:
     }
   }
 
-  // The bin, or -1. A guess by division is corrected against the edges themselves.
+  // The bin, or -1. A guess by division that is near an edge is corrected against the edges
+  // themselves.
   template <class From>
   LAZULI_INLINE int operator()(const From& element) const {
     const T x = convert<T>(element);
     if (!(x >= first_ && x <= last_)) {
       return -1;
     }
-    int bin = convert<int>((x - first_) * per_unit_);
+    const T guess = (x - first_) * per_unit_;
+    if (std::fabs(guess - std::floor(guess) - T{0.5}) < sure_within_) {
+      return static_cast<int>(guess);
+    }
+    int bin = convert<int>(guess);
     bin = bin < bins_ ? bin : bins_ - 1;
     while (x < edge(bin)) {
       --bin;
@@ -80,6 +89,7 @@ private:
   T first_;
   T last_;
   T per_unit_;
+  T sure_within_; // of the middle of a bin, whatever has been rounded
   int bins_;
 };
 
@@ -108,18 +118,21 @@ void add_counts(array<index_t, Rank, host>& counts, const Node& bins) {
 
 #ifdef __CUDACC__
 
-// Counters of 32 bits are faster, so a large input goes in pieces.
 template <int Rank, class Node>
 void add_counts(array<index_t, Rank, device>& counts, const Node& bins) {
-  constexpr index_t most = index_t{1} << 30;
-  auto piece = detail::as_array(detail::allocate_beside<std::uint32_t>(bins, counts.shape()));
-  detail::with_elements(bins, [&](const auto& elements, const setting& where) {
-    for (index_t first = 0, size = size_of(bins.shape()); first < size; first += most) {
-      detail::count_bins(elements, first, static_cast<int>(smaller(size - first, most)),
-                         piece.data(), static_cast<int>(counts.size()), where);
-      counts += piece;
-    }
-  });
+  detail::with_staged<device>(
+      [&](const auto& plain) {
+        const setting where{allocate<device>, detail::device_of(bins), nullptr};
+        const lowered_rows rows(position<0>{}, plain);
+        detail::run_in(where, "lazuli: algorithm", [&] {
+          use_operands(where, rows.nest.operands);
+          if (rows.nest.size() > 0) {
+            detail::add_to_bins<Node::rank>(rows.as_statement(), rows.evaluator,
+                                            counted_bins{inside::of(counts).base}, counts.size());
+          }
+        });
+      },
+      bins);
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/right_side.hpp>
-#include <lazuli/backend/cuda/prebuilt/atomic.hpp>
+#include <lazuli/backend/cuda/prebuilt/bins.hpp>
 #include <lazuli/eval/scattering.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/take.hpp>
@@ -27,6 +27,27 @@ struct accumulate<device> {
   template <class T>
   __device__ __forceinline__ void operator()(T* place, const T& value) const {
     detail::add_atomically(place, value);
+  }
+
+  // Many values for a destination that fits in shared memory would all wait for the same few
+  // sectors.
+  template <int Rank, class T, class Places, class Values>
+    requires(Rank > 0 && !std::same_as<T, bool>)
+  static bool try_in_bins(const loop_nest& nest, const loop_nest& written,
+                          const scatter_evaluator<T, accumulate, Places, Values>& root) {
+    constexpr index_t fewest_values_for_each = 64;
+    const reach span = written.reach(written.destination());
+    const index_t count = span.high - span.low + 1;
+    if (written.size() == 0 || count * index_t{sizeof(T)} > max_shared_bins_bytes ||
+        nest.size() < fewest_values_for_each * count) {
+      return false;
+    }
+    using bins = addressed_bins<T>;
+    const map_evaluator<typename bins::item, typename bins::make_item, pack<Places, Values>> items{
+        {}, root.children};
+    detail::add_to_bins<Rank>(
+        nest, items, bins{reinterpret_cast<T*>(written.destination().data) + span.low}, count);
+    return true;
   }
 };
 #endif

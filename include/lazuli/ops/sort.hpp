@@ -3,6 +3,7 @@
 
 #include <lazuli/array/elements.hpp>
 #include <lazuli/backend/cuda/cub/sort.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_sort.hpp>
 #include <lazuli/backend/host/sort.hpp>
 #include <lazuli/base/divisor.hpp>
 #include <lazuli/ops/compound.hpp>
@@ -53,11 +54,13 @@ public:
     if (rows_ == 0) {
     } else if constexpr (std::same_as<space, host>) {
       detail::sort_rows(keys_.data(), rows_, length_);
+    } else if (sorted_in_blocks<false>(nullptr)) {
     } else if constexpr (rank == 1) {
       radix_sort(inside::of(keys_));
     } else {
       const auto unsorted = keys_;
-      const auto places = flat_places();
+      auto places = new_places();
+      find_flat_places(places);
       keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
     }
     return in_first_order(std::move(keys_));
@@ -71,31 +74,46 @@ public:
       }
       return in_first_order(std::move(result));
     } else {
-      auto result = flat_places();
-      if (rows_ > 1) {
-        result %= length_;
+      auto result = new_places();
+      if (rows_ > 0 && !sorted_in_blocks<true>(inside::of(result).base)) {
+        find_flat_places(result);
+        if (rows_ > 1) {
+          result %= length_;
+        }
       }
       return in_first_order(std::move(result));
     }
   }
 
 private:
+  [[nodiscard]] array<index_t, rank, space> new_places() const {
+    return detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
+  }
+
+  // Returns false if the rows are too long for that.
+  template <bool WithPlaces>
+  bool sorted_in_blocks([[maybe_unused]] index_t* places) {
+#ifdef __CUDACC__
+    if (length_ <= max_sorted_row) {
+      const device_scope scope(inside::of(keys_).device_id());
+      detail::sort_short_rows<WithPlaces>(inside::of(keys_).base, places, rows_, length_);
+      return true;
+    }
+#endif
+    return false;
+  }
+
   // Sorts all elements together, and then by their rows, which takes the same time for any shape.
   // CUB's segmented sorts give each row one block, and wait for the device.
-  array<index_t, rank, space> flat_places() {
-    auto result =
-        detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
+  void find_flat_places(array<index_t, rank, space>& result) {
     result = detail::as_expression(position<rank>{dense_layout(keys_.shape())});
-    if (rows_ > 0) {
-      radix_sort(inside::of(keys_), inside::of(result));
-    }
+    radix_sort(inside::of(keys_), inside::of(result));
     if constexpr (rank > 1) {
       if (rows_ > 1) {
         array<std::uint64_t, rank, space> row = result / length_;
         radix_sort(inside::of(row), inside::of(result), bits_for(rows_));
       }
     }
-    return result;
   }
 
   template <class Array>

@@ -87,6 +87,10 @@ private:
     made.axes |= axes_of(each.map);
     made.axes &= each.op == operation::reduce ? ~in_.reduced_axes : ~0U;
     made.granule = each.map.strides[0] == 0 ? made.input_granule : 1;
+    if (each.op == operation::scan) {
+      made.axes |= in_.reduced_axes;
+      made.granule = 1;
+    }
     add_numbers(each, made);
     body_.push_back(std::move(made));
   }
@@ -100,6 +104,7 @@ private:
     case operation::constant:
       made.offset.parameter = arguments_.add(each.type, each.data, false, each.data);
       break;
+    case operation::scan:
     case operation::truth: made.extent = {each.extent}; break;
     case operation::check: made.extent = parameter(each.extent, false, true); break;
     case operation::load:

@@ -32,7 +32,7 @@ public:
     work.sweeps = sweeps.count;
     for (int number = 0; number < kernel.interior.count(); ++number) {
       const instruction& one = kernel.interior[number];
-      if (one.op == operation::reduce) {
+      if (merges(one.op)) {
         add_reduction(one);
       } else if (!one.is_access()) {
         add_instructions(one, instructions_for(one, each.tile));
@@ -89,7 +89,11 @@ public:
           warps * instructions * cycles_per_instruction, waits * std::max(warps / resident, 1.0)}) {
       cubes += part * part * part;
     }
-    return std::cbrt(cubes) * std::pow(each_.tile.size() * each_.copies(), cost_of_size);
+    return std::cbrt(cubes) * std::pow(each_.tile.size() * each_.copies(), tune(27, 10) / 1000.) *
+           std::pow(rows_of_thread(),
+                    work.streams && has_axis(kernel_.reduced_axes, each_.thread_axis)
+                        ? tune(28, 50) / 1000.
+                        : 0);
   }
 
 private:
@@ -122,6 +126,10 @@ private:
   // A larger tile must gain enough to be worth its compile time.
   static constexpr double cost_of_size = 0.01;
 
+  [[nodiscard]] int rows_of_thread() const {
+    return each_.tile.size(~kernel_.reduced_axes) * each_.copies();
+  }
+
   [[nodiscard]] bool in_loop(const instruction& one) const { return (one.axes & loop_axes_) != 0; }
 
   void add_instructions(const instruction& one, double count) {
@@ -130,10 +138,17 @@ private:
 
   void add_reduction(const instruction& one) {
     const index_t words = divide_up(kernel_.interior[one.arguments[0]].type->size, 4);
-    const index_t states = index_t{each_.tile.size(one.axes)} * each_.copies();
+    const index_t states =
+        index_t{each_.tile.size(one.axes & ~kernel_.reduced_axes)} * each_.copies();
     const index_t merge = words * words;
     work.state_bytes += 4 * words * states;
     repeated_ += static_cast<double>(merge * states * each_.tile.size(kernel_.reduced_axes));
+    if (one.op == operation::scan) {
+      work.scans = work.streams = true;
+      repeated_ += static_cast<double>(
+          states * (2 * merge * each_.tile.size(kernel_.reduced_axes) +
+                    (has_axis(kernel_.reduced_axes, each_.thread_axis) ? 20 * words : 0)));
+    }
     merging_ += static_cast<double>(states * (2 * words + merge));
   }
 
@@ -148,6 +163,7 @@ private:
       bytes += vector.bytes;
       if (leader.op == operation::load) {
         (in_loop(leader) ? work.loaded_bytes : fixed_bytes_) += copies * larger(vector.bytes, 4);
+        work.fetched_bytes += in_loop(leader) ? copies * vector.bytes : 0;
       }
     }
     group made{&leader, 1.0 * accesses.vectors.count() * copies,
@@ -158,7 +174,8 @@ private:
         made.streamed_bytes *= has_axis(leader.axes, axis) ? kernel_.axes[axis].at_least : 1;
       }
       const kernel_number& stride = leader.strides[each_.thread_axis];
-      if (!std::exchange(work.streams, true) && stride.is_literal()) {
+      work.streams = true;
+      if (work.run_bytes == 0 && stride.is_literal()) {
         work.run_bytes = magnitude(stride.known) * tile.widths[each_.thread_axis];
       }
     }

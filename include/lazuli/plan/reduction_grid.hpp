@@ -1,4 +1,4 @@
-// The sizes that a generated kernel with reductions is told when it is launched.
+// The sizes that a generated kernel with reductions or scans is told when it is launched.
 #pragma once
 
 #include <lazuli/base/divisor.hpp>
@@ -11,6 +11,11 @@ LAZULI_PORTABLE(
     reduction_grid, namespace lazuli::detail {
       // The workspace starts with a ticket for each group of rows that is split among blocks.
       inline constexpr int max_tickets = 4096;
+
+      // At least as many as the blocks of a scan publish for one group of rows, on all levels.
+      LAZULI_INLINE index_t totals_published(index_t splits, index_t lanes) {
+        return splits + splits / (lanes - 1);
+      }
 
       template <bool Wide>
       struct reduction_grid {

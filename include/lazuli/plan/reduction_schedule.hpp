@@ -21,8 +21,15 @@ struct reduction_schedule {
 inline list_of<reduction_tile> larger_than(const kernel_class& kernel,
                                            const reduction_tile& start) {
   constexpr int max_positions = 32;
+  const bool scans =
+      std::any_of(kernel.interior.begin(), kernel.interior.end(),
+                  [](const instruction& each) { return each.op == operation::scan; });
   list_of<reduction_tile> all;
   for (int axis = 0; axis < kernel.rank; ++axis) {
+    const unsigned cut_before = kernel.reduced_axes & ~start.tile.whole_axes & ((1U << axis) - 1);
+    if (scans && has_axis(kernel.reduced_axes, axis) && cut_before != 0) {
+      continue; // the tile would be no stretch of its row
+    }
     const axis_class& along = kernel.axes[axis];
     const int width = start.tile.widths[axis];
     for (const int wider : {2 * width, 4 * width, along.extent}) {
@@ -33,7 +40,8 @@ inline list_of<reduction_tile> larger_than(const kernel_class& kernel,
         all.back().tile.whole_axes |= wider == along.extent ? 1U << axis : 0;
       }
     }
-    if (!has_axis(kernel.reduced_axes, axis) && 8 * width * start.repeats[axis] <= along.at_least) {
+    if (!scans && !has_axis(kernel.reduced_axes, axis) &&
+        8 * width * start.repeats[axis] <= along.at_least) {
       all.push_back(start);
       all.back().repeats[axis] *= 2;
     }

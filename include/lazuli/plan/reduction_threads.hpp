@@ -10,7 +10,7 @@
 
 namespace lazuli::detail {
 
-inline int G[32];
+inline int G[64];
 inline index_t tune(int i, index_t d) { return G[i] != 0 ? G[i] : d; }
 
 // What a thread takes at one place along the reduced axes: a tile, which it repeats on other rows
@@ -35,12 +35,14 @@ struct reduction_tile {
 struct reduction_work {
   unsigned reduced_axes = 0;
   int sweeps = 1;
-  bool streams = false;     // whether it reads or writes memory, and not only the cache
-  index_t loaded_bytes = 0; // at each place
-  index_t kept_bytes = 0;   // of registers at each place, from one sweep to the next
-  index_t state_bytes = 0;  // of the states of its reductions
-  index_t run_bytes = 0;    // between neighbouring threads, in the largest operand
-  index_t instructions = 0; // at each place
+  bool scans = false;
+  bool streams = false;      // whether it reads or writes memory, and not only the cache
+  index_t loaded_bytes = 0;  // of registers at each place
+  index_t fetched_bytes = 0; // of memory, for those
+  index_t kept_bytes = 0;    // of registers at each place, from one sweep to the next
+  index_t state_bytes = 0;   // of the states of its reductions
+  index_t run_bytes = 0;     // between neighbouring threads, in the largest operand
+  index_t instructions = 0;  // at each place
 };
 
 // A block is `inner` places across the rows, times `lanes` along them, times `outer` across.
@@ -76,10 +78,13 @@ public:
            axis < max_rank && (!has_axis(work.reduced_axes, axis) || places[axis] == 1); ++axis) {
         side_by_side *= places[axis];
       }
-      threads.inner = static_cast<int>(smaller(power_from(side_by_side), tune(0, warp_size)));
+      threads.inner = static_cast<int>(
+          smaller(power_from(side_by_side), tune(0, work.scans ? warp_size / 2 : warp_size)));
     }
-    in_registers = work.sweeps > 1 && G[1] == 0 && try_to_hold_rows();
-    if (!in_registers) {
+    in_registers = work.scans || (work.sweeps > 1 && G[1] == 0 && try_to_hold_rows());
+    if (work.scans) {
+      hold_stretches();
+    } else if (!in_registers) {
       step_along_rows();
     }
     const int group = threads.inner * threads.lanes;
@@ -89,6 +94,13 @@ public:
 
   [[nodiscard]] index_t blocks_across() const {
     return divide_up(rows, index_t{threads.inner} * threads.outer);
+  }
+
+  // Of the totals that the blocks of a scan hand on, each word with a flag.
+  [[nodiscard]] index_t published_bytes() const {
+    return work_.scans && splits > 1 ? blocks_across() * totals_published(splits, threads.lanes) *
+                                           threads.inner * 2 * work_.state_bytes
+                                     : 0;
   }
 
   // Whether one block should sweep each of its rows several times, which it then finds in the
@@ -167,13 +179,37 @@ private:
       threads.inner = widest;
       return false;
     }
+    if (const index_t halved = divide_up(2 * length, lanes);
+        lanes > warp_size && halved % 2 != 0 && halved <= smaller(most, 3)) {
+      lanes /= 2; // or a quarter of them would be idle
+    }
     threads.lanes = static_cast<int>(lanes);
     unroll_whole_rows();
     return true;
   }
 
+  // A scan reads each stretch of a row once, however long the row is.
+  void hold_stretches() {
+    const index_t each = larger(work_.kept_bytes, 4);
+    const index_t most = power_within(
+        smaller(tune(22, 128) / each, 2 * max_unrolled_instructions / work_.instructions));
+    const index_t usual = along_rows_ ? larger(most / tune(23, 2), 1) : most;
+    index_t lanes = power_from(divide_up(length, usual));
+    lanes = along_rows_ ? larger(lanes, smaller(fewest_neighbours(), power_from(length))) : lanes;
+    threads.lanes =
+        static_cast<int>(smaller(lanes, larger(most_lanes(tune(24, block_threads)), 2)));
+    if (length <= threads.lanes * most) {
+      unroll_whole_rows();
+      return;
+    }
+    threads.unrolled = static_cast<int>(most);
+    splits = divide_up(length, threads.lanes * most);
+    threads.is_split = 1;
+  }
+
   void step_along_rows() {
-    const index_t in_flight = work_.streams ? tune(8, 64) / larger(work_.loaded_bytes, 4)
+    const index_t in_flight = work_.streams ? smaller(tune(8, 64) / larger(work_.fetched_bytes, 1),
+                                                      tune(26, 128) / larger(work_.loaded_bytes, 4))
                                             : tune(9, 128) / work_.instructions;
     const index_t unrolled =
         power_within(smaller(in_flight, max_unrolled_instructions / work_.instructions));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/plan/reduction.hpp>
+#include <lazuli/plan/reduction_threads.hpp>
 #include <lazuli/plan/steps.hpp>
 
 #include <cstring>
@@ -66,10 +67,31 @@ inline bool is_short(const reduction& each, index_t positions) {
   return fits;
 }
 
+// Unrolling is for sharing loads between results. Where there is none to share, a loop is faster
+// from this length on.
+inline constexpr index_t min_streamed_length = 17;
+
+// Whether it reads an array with at least as many elements as it takes.
+inline bool streams(const reduction& each) {
+  bool found = false;
+  for (const operand& source : each.sources()) {
+    index_t span = 1;
+    for (int axis = 0; axis < each.nest.rank; ++axis) {
+      span += magnitude(source.strides[axis]) * (each.nest.extents[axis] - 1);
+    }
+    found = found || (source.in_memory() && span >= each.nest.size() &&
+                      each.nest.size(source) == each.nest.size());
+  }
+  return found;
+}
+
 // The outputs must have one shape, and need no temporary.
 LAZULI_OUT_OF_LINE bool can_unroll(const reducing& work) {
   const loop_nest& frame = work.outputs.first->nest;
-  bool can = frame.size() > 0;
+  const reduction& first = *work.reductions.first;
+  bool can =
+      frame.size() > 0 && !(work.reductions.size() == 1 &&
+                            first.length() >= tune(25, min_streamed_length) && streams(first));
   for (const reduction& each : work.reductions) {
     can = can && is_short(each, frame.size());
   }

@@ -2,6 +2,7 @@
 // short reductions are unrolled.
 #pragma once
 
+#include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/program/program.hpp>
 #include <lazuli/program/tape.hpp>
 
@@ -39,6 +40,9 @@ private:
     }
     for (int axis = 0; axis < made_.rank && rows_are_empty_; ++axis) {
       made_.extents[axis] = has_axis(made_.reduced_axes, axis) ? 1 : made_.extents[axis];
+    }
+    if (tape_.nodes[0].kind == node_kind::selection) {
+      add_selection(tape_.nodes.data(), {axes});
     }
     for (const tape_node& each : tape_.nodes) {
       const bool is_output = each.kind == node_kind::output;
@@ -140,6 +144,7 @@ private:
     case node_kind::flat_fetch: return lower_fetch(node, in);
     case node_kind::check: return lower_check(node, in);
     case node_kind::reduce: return lower_reduction(node, in);
+    case node_kind::scan: return lower_scan(node, in);
     default: break;
     }
     list_of<int> arguments;
@@ -235,10 +240,59 @@ private:
                                {identity(node), converted(node[1].type, node + 3, {in.axes})}}));
   }
 
+  int lower_scan(const tape_node* node, const scope& in) {
+    const tape_node* const initial = after(node + 2);
+    const bool exclusive = initial != after(node);
+    const int totals = made_.add({operation::scan,
+                                  node[1].function,
+                                  {identity(node), converted(node->type, node + 2, in)},
+                                  {},
+                                  exclusive ? 1 : 0});
+    return exclusive ? call(node + 1, {constant(initial), totals}) : totals;
+  }
+
+  // Each value that is chosen goes after those before it, if there is room. The `first` of its
+  // operand says for how many there is. The last position stores the count.
+  void add_selection(const tape_node* node, const scope& in) {
+    static constexpr index_t zero = 0;
+    const symbol* const counter = made_.size() <= INT32_MAX ? symbol_of<int> : symbol_of<index_t>;
+    const int chosen = converted(symbol_of<bool>, node + 1, in);
+    const int one = made_.add({operation::convert, counter, {chosen}});
+    const int none = made_.add({.op = operation::constant, .type = counter, .data = &zero});
+    const int place = made_.add({operation::scan, symbol_of<fn::add>, {none, one}, {}, 1});
+
+    const operand& packed = tape_.table[node->operand + 1];
+    const int fits =
+        made_.add({operation::inside, nullptr, {}, index_map::of_value(place), packed.first});
+    index_map address{address_of(packed)};
+    address.add_term(place, packed.size);
+    const int guard = both(chosen, fits);
+    made_.add({operation::store,
+               node->type,
+               {converted(node->type, after(node + 1), in)},
+               address,
+               0,
+               guard});
+
+    index_map from_last{1 - made_.size()};
+    for (int axis = 0; axis < made_.rank; ++axis) {
+      from_last.strides[axis] = made_.size((1U << axis) - 1);
+    }
+    const int is_last = made_.add({operation::inside, nullptr, {}, from_last, 1});
+    const int count =
+        made_.add({operation::call, symbol_of<converting<fn::add, index_t>>, {place, one}});
+    made_.add({operation::store,
+               symbol_of<index_t>,
+               {count},
+               {address_of(tape_.table[node->operand])},
+               0,
+               is_last});
+  }
+
   // The library's operators have one identity each, whose padding might differ.
   int identity(const tape_node* node) {
     const tape_node* first = tape_.nodes.data();
-    while (first->kind != node_kind::reduce || first[1].function != node[1].function ||
+    while (first->kind != node->kind || first[1].function != node[1].function ||
            first[1].type != node[1].type) {
       ++first;
     }

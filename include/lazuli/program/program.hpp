@@ -27,12 +27,15 @@ enum class operation : std::uint8_t {
   inside,   // whether `map` is a place on an axis of `extent`
   move,     // how far the functor `type` moves `map` to make it one
   reduce,   // its second argument along the reduced axes, by the functor `type` from the first
+  scan,     // the same up to each position, or with an `extent` of 1 up to the one before
   both,
   negation,
   choose, // the second argument if the first holds, and else the third
   truth,  // `extent`, as a bool
   same    // its argument; such values are what a pass leaves for `number_values` to remove
 };
+
+constexpr bool merges(operation op) { return op == operation::reduce || op == operation::scan; }
 
 template <class Terms, class Visit>
 void visit_inputs(const list_of<int>& arguments, const Terms& terms, int guard,
@@ -55,7 +58,7 @@ struct value {
   list_of<int> arguments{};
   index_map map{};
   index_t extent = 0;
-  int guard = no_value;       // a load or a check happens only where this value holds
+  int guard = no_value;       // an access or a check happens only where this value holds
   const void* data = nullptr; // for a load or a store, what owns the memory, if anything does
 
   [[nodiscard]] bool is_access() const { return op == operation::load || op == operation::store; }
@@ -101,6 +104,11 @@ struct program {
       positions *= has_axis(axes, axis) ? extents[axis] : 1;
     }
     return positions;
+  }
+
+  [[nodiscard]] bool has_scans() const {
+    return std::any_of(values.begin(), values.end(),
+                       [](const value& each) { return each.op == operation::scan; });
   }
 
   // The first store.

@@ -19,6 +19,7 @@ inline int cost_of_value(const value& each) {
   case operation::call: return each.type->cost;
   case operation::draw:
   case operation::reduce:
+  case operation::scan:
   case operation::move: return costly;
   default: return 1;
   }

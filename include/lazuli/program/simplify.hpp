@@ -49,8 +49,8 @@ inline void simplify(const program& in, value& each) {
     }
   }
   simplify_logic(in, each);
-  if (each.op == operation::reduce && in.reduced_axes == 0) {
-    each = {operation::same, nullptr, {each.arguments[1]}};
+  if (merges(each.op) && in.reduced_axes == 0) {
+    each = {operation::same, nullptr, {each.arguments[each.extent == 0 ? 1 : 0]}};
   }
 }
 

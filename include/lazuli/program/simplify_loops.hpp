@@ -1,5 +1,6 @@
 // A pass that makes the loops walk upward through memory, in as few loops as every index map
 // allows. At least one remains. They follow the destination, or with reductions the largest array.
+// Those of a scan keep their direction and their order.
 #pragma once
 
 #include <lazuli/program/program.hpp>
@@ -64,11 +65,14 @@ inline const value& largest_access(const program& in) {
 inline void simplify_loops(program& in) {
   const bool reduces = in.size(in.reduced_axes) > 1;
   const index_t* guide = (reduces ? largest_access(in) : in.destination()).map.strides;
-  const auto spacing = [&](int axis) { return guide[axis] == 0 ? INT64_MAX : guide[axis]; };
+  const auto spacing = [&](int axis) {
+    return guide[axis] == 0 ? INT64_MAX : magnitude(guide[axis]);
+  };
+  const unsigned in_order = in.has_scans() ? in.reduced_axes : 0;
   for (int axis = in.rank - 1; axis >= 0; --axis) {
     if (in.extents[axis] == 1) {
       remove_loop(in, axis);
-    } else if (guide[axis] < 0) {
+    } else if (guide[axis] < 0 && !has_axis(in_order, axis)) {
       for (value& each : in.values) {
         each.map.offset += (in.extents[axis] - 1) * each.map.strides[axis];
         each.map.strides[axis] = -each.map.strides[axis];
@@ -76,7 +80,9 @@ inline void simplify_loops(program& in) {
     }
   }
   for (int sorted = 1; sorted < in.rank; ++sorted) {
-    for (int axis = sorted - 1; axis >= 0 && spacing(axis + 1) < spacing(axis); --axis) {
+    for (int axis = sorted - 1; axis >= 0 && spacing(axis + 1) < spacing(axis) &&
+                                (in_order == 0 || (in.reduced_axes >> axis) % 4 != 3);
+         --axis) {
       swap_with_next(in, axis);
     }
   }

@@ -1,5 +1,6 @@
-// A row is swept once for each reduction that waits for another, and again for stores along it that
-// wait for the last. This finds the sweep of each value, in a program or in a kernel's body.
+// A row is swept once for each reduction or scan that waits for another, and again for stores along
+// it that wait for the last. This finds the sweep of each value, in a program or in a kernel's
+// body.
 #pragma once
 
 #include <lazuli/program/program.hpp>
@@ -18,8 +19,8 @@ public:
         own.varies = own.varies || all_[input].varies;
         own.inputs.push_back(input);
       });
-      if (each.op == operation::reduce) {
-        own.varies = false;
+      if (merges(each.op)) {
+        own.varies = each.op == operation::scan;
         reducing = static_cast<int>(larger(reducing, ++own.ready));
       } else if (each.op == operation::store && own.varies) {
         count = static_cast<int>(larger(count, own.ready + 1));
@@ -44,9 +45,8 @@ public:
     list_of<int> found;
     for (int number = 0; number < all_.count(); ++number) {
       const facts& each = all_[number];
-      if (each.op == operation::reduce
-              ? each.ready == sweep + 1
-              : each.op == operation::store && sweep == count - (each.varies ? 1 : 0)) {
+      if (merges(each.op) ? each.ready == sweep + 1
+                          : each.op == operation::store && sweep == count - (each.varies ? 1 : 0)) {
         found.push_back(number);
       }
     }
@@ -80,7 +80,7 @@ public:
   // All that a sweep computes, and the results of earlier ones that it takes.
   [[nodiscard]] list_of<int> values_of(int sweep) const {
     return needed_for(results_of(sweep), [&, this](int number) {
-      return all_[number].op == operation::reduce && ready(number) <= sweep;
+      return merges(all_[number].op) && ready(number) <= sweep;
     });
   }
 

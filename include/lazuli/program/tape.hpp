@@ -10,6 +10,7 @@
 #include <lazuli/expr/position.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/expr/scalar.hpp>
+#include <lazuli/expr/scan.hpp>
 #include <lazuli/expr/select.hpp>
 #include <lazuli/program/symbol.hpp>
 
@@ -32,7 +33,9 @@ enum class node_kind : std::uint8_t {
   fetch,      // a window, and an index for each of its free axes
   flat_fetch, // a window, and one index for all of them
   check,      // an index; its operand is where a fault is reported
-  reduce      // a call that merges states, one that finishes them, and the source
+  reduce,     // a call that merges states, one that finishes them, and the source
+  scan,       // such a call, the source, and for an exclusive one its initial value
+  selection   // a mask and its values. Its operands are their count, and where they are packed
 };
 
 // Its pointers lead into the evaluator.
@@ -40,7 +43,7 @@ struct tape_node {
   node_kind kind;
   const symbol* type = nullptr;     // of its value
   const symbol* function = nullptr; // or the type of a scalar
-  const void* state = nullptr;      // of that, or the identity of a reduction
+  const void* state = nullptr;      // of that, or the identity of a reduction or a scan
   int count = 0; // of a window's free axes, a draw's values, or nested reductions
   const index_t* extents = nullptr; // of those axes, or of the axis that an index is for
   const index_t* steps = nullptr;   // `count` for each operand of a window's source
@@ -120,6 +123,15 @@ void record(tape& to,
     record(to, detail::item_at<0>(map.children));
     ++to.operands;
     to.close(at);
+  } else if constexpr (is_scanned<F>) {
+    const auto& scan = map.function.scan;
+    const auto at = to.open({node_kind::scan, symbol_of<T>, nullptr, &map.function.identity});
+    to.open({node_kind::call, symbol_of<T>, symbol_of<decltype(scan.merge)>, &scan.merge});
+    record(to, detail::item_at<0>(map.children));
+    if constexpr (decltype(F::scan)::exclusive) {
+      to.open({node_kind::scalar, symbol_of<T>, symbol_of<T>, &scan.initial});
+    }
+    to.close(at);
   } else {
     const auto at = kind_of_map<F> == node_kind::call
                         ? to.open({node_kind::call, element_symbol<T>, symbol_of<F>, &map.function})
@@ -181,6 +193,17 @@ void record_statement(tape& to, const void* evaluator) {
   } else {
     detail::record_output<T>(to, root);
   }
+}
+
+// The evaluator is a map of a mask and of values of the type T.
+template <class T, class Evaluator>
+void record_selection(tape& to, const void* evaluator) {
+  const auto& root = *static_cast<const Evaluator*>(evaluator);
+  to.type = &type_tag<pack<T**, Evaluator>>;
+  const auto at = to.open({node_kind::selection, element_symbol<T>}, 2);
+  record(to, detail::item_at<0>(root.children));
+  record(to, detail::item_at<1>(root.children));
+  to.close(at);
 }
 
 using tape_recorder = void (*)(tape& to, const void* evaluator);

@@ -150,12 +150,18 @@ inline constexpr const char* collectives = R"(namespace lazuli::detail {
     template <class Op, class State, int N>
     LAZULI_INLINE void take(int first, const State& identity, State (&totals)[N]) const {
       LAZULI_UNROLL for (int k = 0; k < N; ++k) { totals[k] = identity; }
-      for (unsigned split = threadIdx.x / Inner; split < splits; split += Lanes) {
-        LAZULI_UNROLL for (int k = 0; k < N; ++k) {
-          words_of<State> other;
-          LAZULI_UNROLL for (int w = 0; w < other.count; ++w) { other.each[w] = words[((first + k * other.count + w) * splits + split) * Inner]; }
-          totals[k] = merge<Op>(totals[k], other.state());
+      constexpr int at_once = Inner == 1 ? (Words <= 12 ? 2 : 1) : (Words <= 2 ? 8 : (Words <= 6 ? 4 : (Words <= 12 ? 2 : 1)));
+      _Pragma("unroll 1") for (unsigned split = threadIdx.x / Inner; split < splits; split += at_once * Lanes) {
+        words_of<State> others[at_once][N];
+        LAZULI_UNROLL for (int i = 0; i < at_once; ++i) {
+          LAZULI_UNROLL for (int k = 0; k < N; ++k) {
+            others[i][k] = words_of<State>::from(identity);
+            LAZULI_UNROLL for (int w = 0; w < others[i][k].count; ++w) {
+              if (split + i * Lanes < splits) { others[i][k].each[w] = words[((first + k * others[i][k].count + w) * splits + split + i * Lanes) * Inner]; }
+            }
+          }
         }
+        LAZULI_UNROLL for (int i = 0; i < at_once * N; ++i) { totals[i % N] = merge<Op>(totals[i % N], others[i / N][i % N].state()); }
       }
     }
   };

@@ -22,6 +22,7 @@ struct generated_launch {
   std::string arguments;
   list_of<index_t> offsets_in_temporary; // where the arguments have them
   bool needs_workspace = false;
+  index_t zeroed_bytes = 0; // if that is to be new memory of this size, full of zeros
 };
 
 inline bool has_state(const tape_node& node) {

@@ -4,6 +4,7 @@
 #include <lazuli/backend/cuda/generate/collectives.hpp>
 #include <lazuli/backend/cuda/generate/declarations.hpp>
 #include <lazuli/backend/cuda/generate/prelude.hpp>
+#include <lazuli/backend/cuda/generate/scan_collectives.hpp>
 #include <lazuli/backend/cuda/packet.hpp>
 #include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/expr/functions/bitwise.hpp>
@@ -34,16 +35,40 @@ inline const list_of<declaration>& portable_declarations() {
   static const auto& all = *[] {
     namespace of = portable_source;
     auto* made = new list_of<declaration>; // statements may run in static destructors
-    for (const char* block :
-         {prelude::standard,   prelude::numbers, prelude::limits, of::types,
-          of::convert,         of::divisor,      of::philox,      of::faults,
-          of::takes,           of::complex_math, of::arithmetic,  of::bitwise,
-          of::complex,         of::division,     of::floating,    of::logic,
-          of::standard_math,   of::math,         of::pairs,       of::select,
-          of::close,           of::range,        of::reduction,   of::box_muller,
-          of::random,          of::pad_mode,     of::indices,     of::packet,
-          of::kernel_grid,     of::dependent,    of::running,     of::reduction_grid,
-          prelude::collectives}) {
+    for (const char* block : {prelude::standard,
+                              prelude::numbers,
+                              prelude::limits,
+                              of::types,
+                              of::convert,
+                              of::divisor,
+                              of::philox,
+                              of::faults,
+                              of::takes,
+                              of::complex_math,
+                              of::arithmetic,
+                              of::bitwise,
+                              of::complex,
+                              of::division,
+                              of::floating,
+                              of::logic,
+                              of::standard_math,
+                              of::math,
+                              of::pairs,
+                              of::select,
+                              of::close,
+                              of::range,
+                              of::reduction,
+                              of::box_muller,
+                              of::random,
+                              of::pad_mode,
+                              of::indices,
+                              of::packet,
+                              of::kernel_grid,
+                              of::dependent,
+                              of::running,
+                              of::reduction_grid,
+                              prelude::collectives,
+                              prelude::scan_collectives}) {
       add_declarations(block, *made);
     }
     return made;

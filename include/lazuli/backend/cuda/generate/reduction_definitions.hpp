@@ -3,6 +3,7 @@
 
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
 #include <lazuli/backend/cuda/generate/reduction_writer.hpp>
+#include <lazuli/backend/cuda/generate/scan_writer.hpp>
 #include <lazuli/backend/cuda/generate/workspace.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/program/cut_sweeps.hpp>
@@ -14,7 +15,7 @@
 
 namespace lazuli::detail {
 
-// One kernel with reductions, before it has any source.
+// One kernel with reductions or scans, before it has any source.
 struct scheduled_reduction {
   explicit scheduled_reduction(const program& whole)
       : parts(classify(whole, 0)), key(key_of(parts.kernel)), schedule(schedule_of_class()),
@@ -26,7 +27,8 @@ struct scheduled_reduction {
   reduction_layout layout;
 
   [[nodiscard]] std::string source() const {
-    return emit(parts.kernel, schedule.each, layout.threads);
+    return (schedule.work.scans ? scan_writer::write : reduction_writer::write)(
+        parts.kernel, schedule.each, layout.threads);
   }
 
 private:
@@ -72,6 +74,7 @@ prepare_reductions(const tape& statement, const generator_target& target, kernel
     made.add(statement, entry, blocks, each.layout.threads.block(),
              std::move(each.parts.arguments));
     made.launches.back().needs_workspace = each.layout.splits > 1;
+    made.launches.back().zeroed_bytes = each.layout.published_bytes();
   }
   return made;
 }
@@ -90,20 +93,28 @@ prepare_reductions(const tape& statement, const generator_target& target, kernel
     return step;
   }
   const scheduled_reduction each(whole);
-  const reduction_threads& threads = each.layout.threads;
   step.source = each.source();
-  step.method = each.schedule.each.copies() > 1 && !each.schedule.work.streams
-                    ? "generated reduction of all pairs"
-                : has_axis(whole.reduced_axes, each.schedule.each.thread_axis)
-                    ? "generated reduction of rows"
-                    : "generated reduction of columns";
-  step.reason = threads.is_split != 0 ? "there are too few to fill the device, so several blocks "
-                                        "share each, and the last merges their results"
+  const reduction_work& work = each.schedule.work;
+  const bool along_rows = has_axis(whole.reduced_axes, each.schedule.each.thread_axis);
+  const bool is_split = each.layout.splits > 1;
+  if (work.scans) {
+    step.method = along_rows ? "generated scan of rows" : "generated scan of columns";
+    step.reason = is_split ? "several blocks share each, and add the totals of those before them"
+                           : "each fits in the registers of a block";
+    return step;
+  }
+  step.method =
+      !work.streams &&
+              each.schedule.each.tile.size(~whole.reduced_axes) * each.schedule.each.copies() > 1
+          ? "generated reduction of all pairs"
+      : along_rows ? "generated reduction of rows"
+                   : "generated reduction of columns";
+  step.reason = is_split ? "there are too few to fill the device, so several blocks share each, "
+                           "and the last merges their results"
                 : each.layout.in_registers
                     ? "each fits in the registers of a block, and is read once"
-                : each.schedule.work.sweeps > 1
-                    ? "a block sweeps each several times, and finds it in the cache"
-                    : "each is reduced within one block";
+                : work.sweeps > 1 ? "a block sweeps each several times, and finds it in the cache"
+                                  : "each is reduced within one block";
   return step;
 }
 
@@ -130,8 +141,10 @@ LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const se
       address += address_of(temporary.data());
       std::memcpy(launch.arguments.data() + place, &address, sizeof(address));
     }
-    const shared_buffer workspace =
-        launch.needs_workspace ? workspaces::for_launch() : shared_buffer();
+    const shared_buffer workspace = !launch.needs_workspace ? shared_buffer()
+                                    : launch.zeroed_bytes > 0
+                                        ? workspaces::zeros(launch.zeroed_bytes)
+                                        : workspaces::for_launch();
     if (workspace) {
       const index_t address = address_of(workspace->memory());
       std::memcpy(launch.arguments.data(), &address,

@@ -10,17 +10,6 @@
 
 namespace lazuli::detail {
 
-// What generated kernels need to know of a statement's type.
-struct portable_tree {
-  tree_facts facts;
-  tape_recorder record;
-  bool has_prebuilt;
-
-  [[nodiscard]] bool needs_generated() const {
-    return !has_prebuilt || chosen_kernels() == kernel_choice::generated;
-  }
-};
-
 // A statement whose reductions are all short is element-wise.
 LAZULI_OUT_OF_LINE bool try_unrolled(const reducing& work, const portable_tree& tree) {
   const bool needed = tree.needs_generated();

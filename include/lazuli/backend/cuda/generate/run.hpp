@@ -10,6 +10,17 @@
 
 namespace lazuli::detail {
 
+// What generated kernels need to know of a statement's type.
+struct portable_tree {
+  tree_facts facts;
+  tape_recorder record;
+  bool has_prebuilt;
+
+  [[nodiscard]] bool needs_generated() const {
+    return !has_prebuilt || chosen_kernels() == kernel_choice::generated;
+  }
+};
+
 inline loops loops_of(const loop_nest& nest, unsigned reduced_axes = 0, index_t operand = 0) {
   loops made{nest.rank, {}, reduced_axes, static_cast<int>(operand)};
   std::memcpy(made.extents, nest.extents, sizeof(made.extents));

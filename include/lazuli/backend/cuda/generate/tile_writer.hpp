@@ -289,8 +289,11 @@ private:
   void write_store(const instruction& store, const std::string& type, const std::string& address,
                    range<const element_use> uses) {
     if (uses.size() == 1) {
-      out_.line({"*reinterpret_cast<", type, "*>(", address,
-                 ") = ", name(store.arguments[0], uses.first->position), ";"});
+      const int position = uses.first->position;
+      out_.line(
+          {store.guard == no_value ? "" : text_from({"if (", name(store.guard, position), ") "}),
+           "*reinterpret_cast<", type, "*>(", address, ") = ", name(store.arguments[0], position),
+           ";"});
       return;
     }
     std::string values;

@@ -28,6 +28,15 @@ public:
     return found;
   }
 
+  // For a scan, whose blocks leave it full of their totals.
+  static shared_buffer zeros(index_t bytes) {
+    shared_buffer made = allocate<device>(static_cast<std::size_t>(bytes), no_device);
+    check_cuda(
+        cudaMemsetAsync(made->memory(), 0, static_cast<std::size_t>(bytes), current_stream()),
+        "cudaMemsetAsync");
+    return made;
+  }
+
 private:
   // More streams than this take turns, and wait for each other when they do.
   static constexpr int kept_for_each_device = 8;

@@ -13,8 +13,16 @@ struct elementwise {
   static constexpr tree_facts facts = tree_facts{sizes_written<T>} + Evaluator::facts;
   static constexpr tile_menu menu = menu_for(facts, Rank);
 
+  // A small statement lasts as long as its slowest thread, and a tile on the edge of a window reads
+  // its operands one after another.
+  static constexpr tile_menu small_menu =
+      facts.windows > 0 ? tile_menu{{1, 1}, {1, 1}, {1, 1}} : menu;
+  static constexpr index_t max_single_positions = index_t{1} << 18;
+
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    run_in_pieces(nest, choose_tiling(nest, menu), launch, evaluator, report);
+    const bool is_small = nest.size() <= max_single_positions;
+    run_in_pieces(nest, choose_tiling(nest, is_small ? small_menu : menu), launch, evaluator,
+                  report);
   }
 
   // Generated tiles rearrange wider elements as well as bricks do. Returns false if it ran nothing.
@@ -42,8 +50,10 @@ private:
       launch_elementwise<T, menu.packets>(blocks, with);
     } else if (how.tile == menu.channels) {
       launch_elementwise<T, menu.channels>(blocks, with);
-    } else {
+    } else if (how.tile == menu.spread) {
       launch_elementwise<T, menu.spread>(blocks, with);
+    } else {
+      launch_elementwise<T, small_menu.spread>(blocks, with);
     }
   }
 };
