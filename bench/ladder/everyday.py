@@ -1,9 +1,8 @@
 """The statements of ../everyday for the Python peers."""
 
-from collections.abc import Callable
-
 from peers import Array, Function, Peer
-from rows import Noise, Row
+from reductions import reductions
+from rows import Row, on
 
 N = 1 << 26
 
@@ -14,10 +13,6 @@ def tap(k: int, width: int) -> slice:
 
 def weight(k: int) -> float:
     return 1 / (k + 2)
-
-
-def on(*shapes: tuple[int, ...], dtype: str = "float32") -> Callable[[Noise], tuple[Array, ...]]:
-    return lambda noise: tuple(noise(*shape, dtype=dtype) for shape in shapes)
 
 
 def filtered(a: Array, width: int) -> Array:
@@ -199,4 +194,4 @@ def rearranged(peer: Peer) -> dict[str, Row]:
 
 
 def everyday(peer: Peer) -> dict[str, Row]:
-    return stencils(peer) | short_axes(peer) | rearranged(peer)
+    return stencils(peer) | short_axes(peer) | rearranged(peer) | reductions(peer)

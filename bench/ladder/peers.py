@@ -41,6 +41,23 @@ class Peer:
     def pad_with_edges(self, matrix: Array) -> Array:
         return self.xp.pad(matrix, 1, "edge")
 
+    def var(self, values: Array, axis: int) -> Array:
+        return values.var(axis)
+
+    def sort_rows(self, matrix: Array) -> Array:
+        return self.xp.sort(matrix, 1)
+
+    def argsort_rows(self, matrix: Array) -> Array:
+        return self.xp.argsort(matrix, 1)
+
+    def histogram(self, values: Array, bins: int) -> Array:
+        return self.xp.histogram(values, bins, (0, 1))[0]
+
+    def sums_by_key(self, keys: Array, values: Array, bins: int) -> Array:
+        sums = self.xp.zeros((bins, *values.shape[1:]), values.dtype)
+        self.xp.add.at(sums, keys, values)
+        return sums
+
     def to_numpy(self, values: Array) -> Array:
         return np.asarray(values)
 
@@ -86,6 +103,21 @@ class TorchCompile(Peer):
     def pad_with_edges(self, matrix: Array) -> Array:
         return self.xp.nn.functional.pad(matrix[None], (1, 1, 1, 1), "replicate")[0]
 
+    def var(self, values: Array, axis: int) -> Array:
+        return values.var(axis, correction=0)
+
+    def sort_rows(self, matrix: Array) -> Array:
+        return matrix.sort(1).values
+
+    def argsort_rows(self, matrix: Array) -> Array:
+        return matrix.argsort(dim=1, stable=True)
+
+    def histogram(self, values: Array, bins: int) -> Array:
+        return values.histc(bins, 0, 1)
+
+    def sums_by_key(self, keys: Array, values: Array, bins: int) -> Array:
+        return values.new_zeros(bins, *values.shape[1:]).index_add(0, keys, values)
+
     def to_numpy(self, values: Array) -> Array:
         return values.cpu().numpy()
 
@@ -121,6 +153,9 @@ class Jax(Peer):
         return random.uniform(first, (count,), "float32"), random.uniform(
             second, (count,), "float32"
         )
+
+    def sums_by_key(self, keys: Array, values: Array, bins: int) -> Array:
+        return self.jax.ops.segment_sum(values, keys, bins)
 
     def in_c_order(self, values: Array) -> Array:
         return values  # as every result is

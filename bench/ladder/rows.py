@@ -37,6 +37,12 @@ class Row:
     tolerance: float = 1e-5
     # For an application, whose statement gives its next operands: which of them to compare.
     result: Function | None = None
+    # No peer compiles a statement whose shape depends on the values.
+    compiles: bool = True
+
+
+def on(*shapes: tuple[int, ...], dtype: str = "float32") -> Callable[[Noise], tuple[Array, ...]]:
+    return lambda noise: tuple(noise(*shape, dtype=dtype) for shape in shapes)
 
 
 def stencil(a: Array) -> Array:

@@ -38,7 +38,7 @@ def agrees(peer: Peer, result: Any, sample: Array, tolerance: float) -> bool:
 
 def measure(peer: Peer, row: Row, sample: Array) -> dict[str, Any]:
     operands = row.operands(Noise(peer))
-    statement = peer.compiled(row.statement)
+    statement = peer.compiled(row.statement) if row.compiles else row.statement
     if row.result is None:
         right = agrees(peer, statement(*operands), sample, row.tolerance)
         return {"us": microseconds(peer, lambda: statement(*operands)), "agrees": right}
