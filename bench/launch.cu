@@ -1,7 +1,7 @@
 // The cost of one small statement, beside a bare kernel launch.
 #include "timing.hpp"
 
-#include <lazuli/core.hpp>
+#include <lazuli/lazuli.hpp>
 
 #include <cstddef>
 #include <cstdlib>
@@ -44,6 +44,13 @@ void launch(benchmark::State& state) {
   state.counters["heap_allocations"] = static_cast<double>(made);
 }
 
+void small_dot(benchmark::State& state) {
+  const lazuli::device_array<float> a = lazuli::linspace(0.F, 1.F, 65536);
+  const lazuli::device_array<float> b = a + 1;
+  lazuli::device_array<float, 0> product;
+  bench::time_batches(state, calls, [&] { product = dot(a, b); });
+}
+
 // The time is for one of the statements in a graph.
 void replay(benchmark::State& state) {
   constexpr int statements = 100;
@@ -62,6 +69,7 @@ void replay(benchmark::State& state) {
 
 const bool added = (bench::add_on_device("launch/in_graph", batches, replay),
                     bench::add_on_device("launch/fused", batches, launch<true>),
+                    bench::add_on_device("launch/dot", batches, small_dot),
                     bench::add_on_device("launch/by_hand", batches, launch<false>), true);
 
 } // namespace
