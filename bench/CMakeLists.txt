@@ -7,7 +7,7 @@ add_executable(lazuli_bench headline.cu layouts.cu stencils.cu black_scholes.cu
                reductions.cu rows.cu sweep.cu indexing.cu monte_carlo.cu
                copies.cu launch.cu libraries.cu applications.cu
                everyday/stencils.cu everyday/short_axes.cu everyday/rearranged.cu
-               everyday/reductions.cu everyday/algorithms.cu)
+               everyday/reductions.cu everyday/algorithms.cu programs/programs.cu)
 target_link_libraries(lazuli_bench PRIVATE lazuli::compiled lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark_main)
 
 if(TARGET lazuli::mpi)

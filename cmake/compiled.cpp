@@ -11,6 +11,8 @@
 #include <lazuli/backend/cuda/generate/reductions.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>
 #include <lazuli/backend/cuda/generate/scans.hpp>
+#include <lazuli/backend/cuda/record/record.hpp>
+#include <lazuli/backend/cuda/record/record_definitions.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/expr/window.hpp>
 #include <lazuli/plan/brick_schedule.hpp>
@@ -25,6 +27,7 @@
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/plan/tiling.hpp>
 #include <lazuli/plan/unrolling.hpp>
+#include <lazuli/runtime/deferred_memory.hpp>
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/device_buffer.hpp>
 #include <lazuli/runtime/driver.hpp>

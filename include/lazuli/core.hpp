@@ -6,6 +6,7 @@
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/view.hpp>
 #include <lazuli/array/wrap.hpp>
+#include <lazuli/eval/lazy_scope.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/bitwise.hpp>
 #include <lazuli/ops/complex.hpp>

@@ -55,6 +55,8 @@ template <class T> T rsqrt(T x) { return 1 / sqrt(x); }
 template <class T> void sincos(T x, T* s, T* c) { *s = sin(x), *c = cos(x); }
 // clang-format on
 
+inline float __fmul_rn(float a, float b) { return a * b; }
+inline double __dmul_rn(double a, double b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fsqrt_rn(float x) { return sqrt(x); }
 

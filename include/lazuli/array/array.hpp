@@ -83,9 +83,11 @@ public:
       const auto to = detail::as_block(this->node_);
       const auto from = detail::as_block(other.node_);
       if constexpr (on_device) {
-        detail::copy_dense(to, from);
+        if (!detail::try_to_record_copy(to, from)) {
+          detail::copy_dense(to, from);
+        }
       } else if (from.size() > 0) {
-        std::memcpy(static_cast<void*>(to.base), other.data(),
+        std::memcpy(static_cast<void*>(to.base()), other.data(),
                     static_cast<std::size_t>(from.bytes()));
       }
     }
@@ -124,7 +126,8 @@ public:
   // NOLINTNEXTLINE(*-noexcept-move-*, *-exception-escape): the copy can throw
   LAZULI_PER_COMPILER array& operator=(array&& other) {
     const bool fresh = !this->node_.storage;
-    const bool watched = this->node_.storage.is_shared() && this->shape() == other.shape();
+    const bool watched =
+        !fresh && this->node_.storage->owners() > 1 && this->shape() == other.shape();
     const bool alike = options_.is_like(other.options_, Rank) && this->device() == other.device();
     if (fresh || (alike && !watched && !in_capture())) {
       this->node_ = std::exchange(other.node_, {});

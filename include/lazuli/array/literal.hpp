@@ -56,7 +56,7 @@ leaf<T, Rank, Space> leaf_of_literal(const literal<T, Rank>& values) {
   shape<Rank> extents;
   detail::measure_list<0>(values, extents);
   auto listed = allocate_leaf<T, host>(dense_layout(extents), no_device);
-  T* out = listed.base;
+  T* out = listed.base();
   detail::flatten_list<0>(values, extents, out);
   if constexpr (std::same_as<Space, host>) {
     return listed;

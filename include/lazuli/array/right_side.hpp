@@ -59,8 +59,13 @@ LAZULI_PER_COMPILER void write(const leaf<T, Rank, Space>& target, const E& sour
     }
   } else if constexpr (std::same_as<node_type, leaf<T, Rank, device>> &&
                        std::same_as<Space, device> && !compiles_kernels) {
-    common_device(target.device_id(), node.device_id());
-    detail::transfer(target, node, {report});
+    if (const recorded_statement lazy(report == nullptr,
+                                      common_device(target.device_id(), node.device_id()));
+        is_being_recorded()) {
+      detail::assign(target, node);
+    } else {
+      detail::transfer(target, node, {report});
+    }
   } else {
     detail::assign(target, node, report);
   }
@@ -81,7 +86,7 @@ LAZULI_PER_COMPILER void write(const reshape_node<Source, Plain>& target, const 
       detail::write(values, source, report);
       const auto& elements = detail::underlying(target);
       detail::try_scatter<replace>(
-          elements, detail::make_map<T*>(from_base<T>{elements.base}, detail::offsets_of(target)),
+          elements, detail::make_map<T*>(from_base<T>{elements.base()}, detail::offsets_of(target)),
           values, report);
       if (report == nullptr) {
         detail::log_write(elements);

@@ -3,8 +3,8 @@
 
 #include <lazuli/base/layout.hpp>
 #include <lazuli/expr/leaf.hpp>
+#include <lazuli/runtime/deferred_memory.hpp>
 #include <lazuli/runtime/memory.hpp>
-#include <lazuli/runtime/pool.hpp>
 #include <lazuli/runtime/resource.hpp>
 
 #include <concepts>
@@ -156,6 +156,9 @@ private:
 
   [[nodiscard, gnu::noinline]] shared_buffer allocate(index_t bytes, int device_id,
                                                       std::size_t alignment) const {
+    if (on_device && allocate_ == nullptr && !pitched_ && recording != nullptr) {
+      return allocate_deferred(static_cast<std::size_t>(bytes), device_id);
+    }
     if (allocate_ == nullptr) {
       return detail::allocate<Space>(static_cast<std::size_t>(bytes), device_id);
     }

@@ -60,7 +60,7 @@ decltype(auto) subscript(E& e, const I&... indices) {
     const index_t place = detail::offset_at(node.layout, indices...);
     const auto& elements = detail::underlying(node);
     elements.storage->use_on_host(intent_for<element_t<E>>);
-    return static_cast<element_t<E>&>(elements.base[detail::offset_from_base(node, place)]);
+    return static_cast<element_t<E>&>(elements.base()[detail::offset_from_base(node, place)]);
   } else {
     return detail::rewrap<E>(detail::relayout(
         node, [&](const auto& whole) { return detail::index_layout(whole, indices...); }));

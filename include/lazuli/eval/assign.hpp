@@ -19,6 +19,10 @@ template <class Node>
 inline constexpr bool is_deferred =
     Node::evaluator::facts.reductions + Node::evaluator::facts.staged > 0;
 
+template <class Space, class... Nodes>
+inline constexpr bool can_be_recorded =
+    std::same_as<Space, device> && ((Nodes::evaluator::facts.unportable == 0) && ...);
+
 // Whether this file can compile what has no generated kernel.
 template <class Space>
 constexpr bool check_prebuilt() {
@@ -107,6 +111,7 @@ LAZULI_PER_COMPILER void assign(const leaf<T, Rank, Space>& target, const Node& 
     check_broadcast(source.shape(), target.shape());
     const int device_id = common_device(target.device_id(), detail::device_of(source));
 
+    const recorded_statement lazy(can_be_recorded<Space, Node> && report == nullptr, device_id);
     constexpr int count = 1 + Node::evaluator::facts.operands;
     operand table[count];
     operand* next = table;
@@ -119,6 +124,19 @@ LAZULI_PER_COMPILER void assign(const leaf<T, Rank, Space>& target, const Node& 
                    {allocate<Space>, device_id, report}};
     submit(work);
   }
+}
+
+// In a lazy_scope, the copy of one dense block to another is a statement like any other.
+template <class T>
+bool try_to_record_copy(const leaf<T, 1, device>& to, const leaf<T, 1, device>& from) {
+  const recorded_statement lazy(to.size() > 0, to.device_id());
+  if (!is_being_recorded()) {
+    return false;
+  }
+  operand table[] = {detail::operand_of(to, role::written), detail::operand_of(from)};
+  const loop_nest nest = make_nest(to.shape(), {table, table + 2});
+  use_operands({allocate<device>, to.device_id(), nullptr}, nest.operands);
+  return try_generated(nest, record_statement<T, leaf_evaluator<T>>, &plain_copy<T>, true, nullptr);
 }
 
 // Storage for an array that the statement may not keep. `explain` gets a leaf with no memory.

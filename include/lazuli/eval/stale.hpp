@@ -59,7 +59,7 @@ struct stale_finder {
     if constexpr (is_leaf<Terminal>) {
       if (!*found && node.built != 0 && node.storage && node.size() > 0 &&
           was_written_since(node.built, *node.storage.get(),
-                            footprint_of(node.data(), sizeof(*node.base), node.layout))) {
+                            footprint_of(node.data(), sizeof(*node.start), node.layout))) {
         *found = true;
         log_line({"stale expression: its operand of shape ", node.shape(),
                   " has been written since it was built, and it reads the new values. To keep the "

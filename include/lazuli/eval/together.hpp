@@ -47,12 +47,14 @@ public:
   using evaluator_type = outputs_evaluator<typename Assignments::evaluator...>;
 
   explicit lowered(plan* report, const Assignments&... each)
-      : evaluator{{{lower(each)}...}},
-        work{{table_, table_ + count},
-             launched_,
-             {outputs_, outputs_ + sizeof...(Assignments)},
-             {elementwise(), &evaluator},
-             {allocate<Space>, detail::check_assignments(each...), report}} {
+      : device_id_(detail::check_assignments(each...)),
+        lazy_(can_be_recorded<Space, typename Assignments::node_type...> && report == nullptr,
+              device_id_),
+        evaluator{{{lower(each)}...}}, work{{table_, table_ + count},
+                                            launched_,
+                                            {outputs_, outputs_ + sizeof...(Assignments)},
+                                            {elementwise(), &evaluator},
+                                            {allocate<Space>, device_id_, report}} {
     table_[0] = {};
   }
 
@@ -89,6 +91,8 @@ private:
     return {{{one.source.lower(next_)}}};
   }
 
+  int device_id_;
+  recorded_statement lazy_;
   operand table_[count];
   operand launched_[count];
   output outputs_[sizeof...(Assignments)];

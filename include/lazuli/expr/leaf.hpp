@@ -10,8 +10,9 @@
 #include <lazuli/base/layout.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/expr/operand.hpp>
-#include <lazuli/runtime/pool.hpp>
+#include <lazuli/runtime/deferred_memory.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -34,6 +35,15 @@ struct leaf_evaluator {
   }
 };
 
+// Only a statement that is being recorded gets provisional addresses.
+template <int Rank>
+[[gnu::noinline]] void add_array(operand*& next, const layout<Rank>& of, void* start, index_t size,
+                                 const void* type, buffer* storage) {
+  add_operand(next, of,
+              is_provisional(start) ? real_address(start, storage, !is_being_recorded()) : start,
+              size, type, storage);
+}
+
 template <class T, int Rank, class Space>
 struct leaf {
   using value_type = T;
@@ -42,7 +52,7 @@ struct leaf {
   static constexpr int rank = Rank;
 
   shared_buffer storage;
-  T* base = nullptr;
+  T* start = nullptr; // where its offsets count from; it may be provisional
   detail::layout<Rank> layout;
   std::uint64_t built = 0; // when it joined an expression, if LAZULI_LOG has `stale`
 
@@ -51,9 +61,19 @@ struct leaf {
   [[nodiscard]] index_t bytes() const { return size() * index_t{sizeof(T)}; }
   [[nodiscard]] int device_id() const { return storage ? storage->device_id() : no_device; }
 
+  // The real address for `start`.
+  [[nodiscard]] T* base() const {
+    if constexpr (std::same_as<Space, device>) {
+      if (is_provisional(start)) {
+        return static_cast<T*>(real_address(start, storage.get()));
+      }
+    }
+    return start;
+  }
+
   // The offset of an empty selection may lie outside the storage.
   [[nodiscard]] T* data() const {
-    return base == nullptr || size() == 0 ? base : base + layout.offset;
+    return start == nullptr || size() == 0 ? base() : base() + layout.offset;
   }
 
   // The first element, once the host may use it, or for a user's kernel on the current stream.
@@ -66,11 +86,11 @@ struct leaf {
 
   template <int To>
   [[nodiscard]] leaf<T, To, Space> with_layout(const detail::layout<To>& other) const {
-    return {storage, base, other, built};
+    return {storage, start, other, built};
   }
 
   evaluator lower(operand*& next) const {
-    add_operand(next, layout, base, sizeof(T), &type_tag<T>, storage.get());
+    add_array(next, layout, start, sizeof(T), &type_tag<T>, storage.get());
     return {};
   }
 };

@@ -50,7 +50,7 @@ void read_npy_data(input_file& file, const npy_decoder<T>& how, const leaf<T, Ra
   const auto decoded = host_block(direct ? 0 : chunk * index_t{sizeof(T)});
   for (index_t done = 0; done < into.size(); done += chunk) {
     const index_t count = smaller(chunk, into.size() - done);
-    T* values = direct ? into.base + done : static_cast<T*>(decoded->memory());
+    T* values = direct ? into.base() + done : static_cast<T*>(decoded->memory());
     file.read(how.verbatim ? values : stored->memory(), count * how.stored_size, "data");
     if (!how.verbatim) {
       how.decode(values, static_cast<const std::byte*>(stored->memory()), count, how.swap_bytes);

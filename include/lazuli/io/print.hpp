@@ -99,9 +99,9 @@ LAZULI_PER_COMPILER std::string text_of_corners(const Node& node) {
     }
   }
   if constexpr (Node::rank == 0) {
-    return detail::scalar_text(*shown.base);
+    return detail::scalar_text(*shown.base());
   } else {
-    const auto words = detail::words_of<T>({shown.base, static_cast<std::size_t>(shown.size())});
+    const auto words = detail::words_of<T>({shown.base(), static_cast<std::size_t>(shown.size())});
     bracketer lines{{extents.begin(), extents.end()}, cut, words.data(), {}};
     lines.add_axis(0);
     return lines.text;

@@ -20,7 +20,7 @@ leaf<real_t<T>, Rank, Space> parts_in(const leaf<T, Rank, Space>& whole) {
   for (int axis = 0; axis < Rank; ++axis) {
     parts.strides[axis] *= parts.shape[axis] > 1 ? 2 : 1;
   }
-  return {whole.storage, reinterpret_cast<real_t<T>*>(whole.base), parts};
+  return {whole.storage, reinterpret_cast<real_t<T>*>(whole.start), parts};
 }
 
 template <int Part, class Source, class Plain>

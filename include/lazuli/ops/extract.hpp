@@ -46,7 +46,7 @@ auto select_on_host(const Mask& mask, const Values& values, const shape<Rank>& e
     return [&, reader =
                    host_blocks::reader(items.blocks)](const host_selection::chosen& part) mutable {
       const T* block = reader.template read<T>(part.block).first;
-      for (T* out = result.base + part.start; const int offset : part.offsets) {
+      for (T* out = result.base() + part.start; const int offset : part.offsets) {
         ::new (out++) T(block[offset]);
       }
     };
@@ -86,8 +86,8 @@ void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
   }
   detail::with_staged_elements(
       marked, count.device_id(), [&]<class Access>(const Access& elements, const setting& where) {
-        cub_select<fn::marked<T>, Access>::run(elements, size_of(marked.shape()), packed.base,
-                                               packed.size(), count.base, where);
+        cub_select<fn::marked<T>, Access>::run(elements, size_of(marked.shape()), packed.base(),
+                                               packed.size(), count.base(), where);
       });
 }
 

@@ -120,7 +120,7 @@ template <element T, int Rank>
     detail::fail<value_error>({"ipc_open: the array was exported as const; open it with const T"});
   }
   detail::leaf<U, Rank, device> opened{detail::open_block(given), nullptr, {}};
-  opened.base =
+  opened.start =
       reinterpret_cast<U*>(static_cast<std::byte*>(opened.storage->memory()) + given.offset);
   for (int axis = 0; axis < Rank; ++axis) {
     opened.layout.shape[axis] = given.extents[axis];

@@ -62,7 +62,7 @@ void store_at(const char* operation, plan* report, V& destination, const Index& 
     using T = value_t<V>;
     const auto& target = detail::node_of(destination);
     const auto& elements = detail::underlying(target);
-    const locating<T> make{elements.base};
+    const locating<T> make{elements.base()};
     const auto places_of = [&](const auto& tree) {
       if constexpr (sizeof...(Axis) == 0) {
         return detail::at_flat_checked(operation, make, detail::offsets_of(target), tree);

@@ -75,7 +75,7 @@ public:
       return in_first_order(std::move(result));
     } else {
       auto result = new_places();
-      if (rows_ > 0 && !sorted_in_blocks<true>(inside::of(result).base)) {
+      if (rows_ > 0 && !sorted_in_blocks<true>(inside::of(result).base())) {
         find_flat_places(result);
         if (rows_ > 1) {
           result %= length_;
@@ -96,7 +96,7 @@ private:
 #ifdef __CUDACC__
     if (length_ <= max_sorted_row) {
       const device_scope scope(inside::of(keys_).device_id());
-      detail::sort_short_rows<WithPlaces>(inside::of(keys_).base, places, rows_, length_);
+      detail::sort_short_rows<WithPlaces>(inside::of(keys_).base(), places, rows_, length_);
       return true;
     }
 #endif

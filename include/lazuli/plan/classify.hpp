@@ -10,6 +10,7 @@
 #include <lazuli/plan/kernel_grid.hpp>
 #include <lazuli/plan/load_groups.hpp>
 #include <lazuli/plan/reduction_grid.hpp>
+#include <lazuli/plan/shifted_values.hpp>
 #include <lazuli/program/passes.hpp>
 
 #include <cmath>
@@ -307,6 +308,7 @@ inline void classify_interior(const program& whole, int multiprocessors, classif
     kernel.axes[axis] = class_of_axis(made.interior.extents[axis]);
   }
   kernel.interior = body_classifier::run(made.interior, true, kernel.wide, made.arguments);
+  find_originals(kernel.interior);
 }
 
 inline classified classify(const program& whole, int multiprocessors) {

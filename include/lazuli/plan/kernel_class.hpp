@@ -46,6 +46,9 @@ struct instruction {
   int granule;         // along axis 0 it does not change within aligned runs of this length
   int input_granule;
 
+  int original;        // the first instruction that has the same values at other positions...
+  int moved[max_rank]; // ...which lie this far from those of their loads' groups
+
   [[nodiscard]] bool is_access() const { return op == operation::load || op == operation::store; }
 
   template <class Visit>

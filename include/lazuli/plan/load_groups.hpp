@@ -1,5 +1,6 @@
 // Finds the loads of a program that are the taps of one stencil: those that move alike through one
 // array, each within a few steps of another. Their distances become part of the kernel's class.
+// Stores form a group only if they are side by side, and so can be one vector.
 #pragma once
 
 #include <lazuli/program/program.hpp>
@@ -50,24 +51,26 @@ inline bool try_to_follow(const value& from, const value& to, tap& place) {
 // A tap for each value.
 inline list_of<tap> group_loads(const program& in) {
   list_of<tap> taps(in.values.size());
-  list_of<int> loads;
+  list_of<int> accesses;
   for (int number = 0; number < in.values.count(); ++number) {
     taps[number].anchor = number;
-    if (in.values[number].op == operation::load) {
-      auto at = loads.end();
-      while (at != loads.begin() && in.values[at[-1]].map.offset > in.values[number].map.offset) {
+    if (in.values[number].is_access()) {
+      auto at = accesses.end();
+      while (at != accesses.begin() &&
+             in.values[at[-1]].map.offset > in.values[number].map.offset) {
         --at;
       }
-      loads.insert(at, number);
+      accesses.insert(at, number);
     }
   }
-  for (int next = 1; next < loads.count(); ++next) {
-    const value& own = in.values[loads[next]];
+  for (int next = 1; next < accesses.count(); ++next) {
+    const value& own = in.values[accesses[next]];
     for (int earlier = next - 1; earlier >= 0; --earlier) {
-      const value& other = in.values[loads[earlier]];
-      if (tap place = taps[loads[earlier]];
-          move_alike(other, own) && try_to_follow(other, own, place)) {
-        taps[loads[next]] = place;
+      const value& other = in.values[accesses[earlier]];
+      if (tap place = taps[accesses[earlier]];
+          other.op == own.op && move_alike(other, own) && try_to_follow(other, own, place) &&
+          (own.op == operation::load || own.map.offset - other.map.offset == own.type->size)) {
+        taps[accesses[next]] = place;
         break;
       }
     }

@@ -121,6 +121,7 @@ private:
     }
     if (direct) {
       results.data = target.nest.destination().data;
+      results.storage = target.nest.destination().storage;
       for (int axis = 0; axis < target.nest.rank; ++axis) {
         if (map.from[axis] >= 0) {
           results.strides[map.from[axis]] = target.nest.destination().strides[axis];
@@ -136,10 +137,12 @@ private:
     member.memory = scratch(work_.where, member.rows() * results.size,
                             "the results of a reduction are used by a later step");
     results.data = member.memory.data();
+    results.storage = member.memory.storage();
     for (const reduction& reader : work_.reductions) {
       if (&reader == &member || reader.lender == &member) {
         operand& seen = reader.result();
         seen.data = results.data;
+        seen.storage = results.storage;
         seen.advance(std::exchange(seen.first, 0));
         if (output& target = output_of(reader); reader.parent == nullptr && target.bare) {
           target.held = seen;

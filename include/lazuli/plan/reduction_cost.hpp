@@ -89,10 +89,11 @@ public:
           warps * instructions * cycles_per_instruction, waits * std::max(warps / resident, 1.0)}) {
       cubes += part * part * part;
     }
-    return std::cbrt(cubes) * std::pow(each_.tile.size() * each_.copies(), tune(27, 10) / 1000.) *
+    return std::cbrt(cubes) *
+           std::pow(each_.tile.size() * each_.copies(), static_cast<double>(tune(27, 10)) / 1000) *
            std::pow(rows_of_thread(),
                     work.streams && has_axis(kernel_.reduced_axes, each_.thread_axis)
-                        ? tune(28, 50) / 1000.
+                        ? static_cast<double>(tune(28, 50)) / 1000
                         : 0);
   }
 

@@ -7,6 +7,7 @@
 #include <lazuli/plan/pitched.hpp>
 #include <lazuli/plan/steps.hpp>
 #include <lazuli/runtime/buffer.hpp>
+#include <lazuli/runtime/deferred_memory.hpp>
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/tracing.hpp>
@@ -61,10 +62,31 @@ LAZULI_OUT_OF_LINE void use_operands(const setting& where, operand_range operand
       each.first = address_of(faults::own());
     }
     if (each.storage != nullptr && where.report == nullptr) {
-      each.storage->use(each.use == role::written ? intent::write : intent::read);
+      if (!is_being_recorded()) {
+        each.storage->use(each.use == role::written ? intent::write : intent::read);
+      }
       if (each.use == role::written) {
         each.storage->note_write();
       }
+    }
+  }
+}
+
+// Comes before a kernel that runs at once, although its statement may be one that is being
+// recorded.
+LAZULI_OUT_OF_LINE void use_unrecorded(operand_range operands) {
+  if (!is_being_recorded()) {
+    return;
+  }
+  flush_recorded();
+  for (operand& each : operands) {
+    if (each.storage != nullptr && each.is_accessed()) {
+      if (is_provisional(each.data)) {
+        auto* const real = static_cast<std::byte*>(real_address(each.data, each.storage));
+        each.lowest = each.lowest == nullptr ? nullptr : real + (each.lowest - each.data);
+        each.data = real;
+      }
+      each.storage->use(each.use == role::read ? intent::read : intent::write);
     }
   }
 }
@@ -84,7 +106,8 @@ public:
   // Without a reason it is a schedule's small workspace, which a plan does not list.
   scratch(const setting& where, index_t bytes, const char* reason = nullptr) {
     if (where.report == nullptr) {
-      storage_ = where.allocate(static_cast<std::size_t>(bytes), where.device_id);
+      storage_ = (is_being_recorded() ? allocate_deferred : where.allocate)(
+          static_cast<std::size_t>(bytes), where.device_id);
       next_ = static_cast<std::byte*>(storage_->memory());
     } else if (reason != nullptr) {
       add_step(*where.report, temporary_step(reason, bytes));
@@ -102,6 +125,7 @@ public:
   operand take(const loop_nest& nest, const operand& like) {
     operand result = nest.dense_like(like);
     result.data = next_;
+    result.storage = storage_.get();
     next_ = next_ == nullptr ? nullptr : next_ + bytes_for(nest, like);
     return result;
   }

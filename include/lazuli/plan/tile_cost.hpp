@@ -4,6 +4,7 @@
 
 #include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/hardware.hpp>
+#include <lazuli/plan/shifted_values.hpp>
 #include <lazuli/plan/thread_order.hpp>
 #include <lazuli/plan/tile_box.hpp>
 
@@ -15,7 +16,8 @@ namespace lazuli::detail {
 class tile_cost {
 public:
   tile_cost(const kernel_class& kernel, const tile_box& tile)
-      : kernel_(kernel), tile_(tile), instructions_(thread_instructions * (2 + kernel.rank)) {
+      : kernel_(kernel), tile_(tile), instructions_(thread_instructions * (2 + kernel.rank) -
+                                                    shared_instructions(kernel.interior, tile)) {
     for (int number = 0; number < kernel.interior.count(); ++number) {
       const instruction& each = kernel.interior[number];
       if (!each.is_access()) {
@@ -28,14 +30,21 @@ public:
 
   // Whether its values fit in registers, and its source compiles quickly.
   [[nodiscard]] bool is_possible() const {
-    return held_bytes_ <= max_held_bytes && instructions_ <= max_instructions;
+    return held_bytes_ <= (tile_.size() == 1 ? 2 : 1) * max_held_bytes &&
+           instructions_ <= max_instructions;
   }
+
+  [[nodiscard]] double instructions() const { return instructions_; }
 
   [[nodiscard]] index_t held_bytes() const { return held_bytes_; }
 
+  [[nodiscard]] double per_position(const thread_order& order) const {
+    return cycles(order) / std::pow(tile_.size(), gain_from_size);
+  }
+
   // Each of six resources alone would take some time for a warp's tiles. They overlap, but never
   // perfectly, so the result is a little above the longest.
-  [[nodiscard]] double per_position(const thread_order& order) const {
+  [[nodiscard]] double cycles(const thread_order& order, double memory_speed = 1) const {
     const double instructions = instructions_ + digit_instructions * order.digits.count();
     const double registers = 1 + registers_per_byte * static_cast<double>(held_bytes_);
     const double warps = std::min(max_warps, registers_of_all_warps / registers);
@@ -48,12 +57,12 @@ public:
     }
     double cubes = 0;
     for (const double cycles :
-         {streamed_bytes_ * warp_size / memory_bytes_per_cycle, fetching, storing,
+         {streamed_bytes_ * warp_size / memory_bytes_per_cycle / memory_speed, fetching, storing,
           loads_ * cycles_per_load, instructions * cycles_per_instruction,
-          (round_trips_ * round_trip_cycles + instructions) / warps}) {
+          (round_trips_ * round_trip_cycles / memory_speed + instructions) / warps}) {
       cubes += cycles * cycles * cycles;
     }
-    return std::cbrt(cubes) / std::pow(tile_.size(), gain_from_size);
+    return std::cbrt(cubes);
   }
 
 private:

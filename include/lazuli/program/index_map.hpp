@@ -21,6 +21,8 @@ struct list_of : std::vector<T> {
 struct index_term {
   int value;
   index_t factor;
+
+  friend bool operator==(const index_term&, const index_term&) = default;
 };
 
 struct index_map {
@@ -29,6 +31,14 @@ struct index_map {
   list_of<index_term> terms{}; // in the order of their values NOLINT(*-redundant-member-init)
 
   static index_map of_value(int value) { return {0, {}, {index_term{value, 1}}}; }
+
+  static index_map of_axis(int axis) {
+    index_map made;
+    made.strides[axis] = 1;
+    return made;
+  }
+
+  friend bool operator==(const index_map&, const index_map&) = default;
 
   void add(const index_map& other, index_t times) {
     offset += other.offset * times;
@@ -63,6 +73,15 @@ struct index_map {
     return result;
   }
 };
+
+// The axes along which a map moves.
+inline unsigned axes_of(const index_map& map) {
+  unsigned axes = 0;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    axes |= map.strides[axis] != 0 ? 1U << axis : 0;
+  }
+  return axes;
+}
 
 // For b > 0.
 constexpr index_t divide_down(index_t a, index_t b) { return a / b - (a % b < 0 ? 1 : 0); }

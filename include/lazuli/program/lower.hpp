@@ -11,6 +11,13 @@
 
 namespace lazuli::detail {
 
+// An operand that has no memory, as in `explain`, gets an address far from all others.
+constexpr index_t address_for_operand(int entry) { return index_t{entry + 1} << 48; }
+
+constexpr int operand_without_address(index_t address) {
+  return static_cast<int>((address + address_for_operand(0) / 2) / address_for_operand(0)) - 1;
+}
+
 // NOLINTBEGIN(misc-no-recursion): as deep as the tree
 class lowering {
 public:
@@ -82,9 +89,8 @@ private:
   [[nodiscard]] value access(operation op, const tape_node* node, const scope& in) const {
     const operand& of = tape_.table[node->operand];
     value made{op, node->type, {}, map_of(node->operand, in, of.size), 0, in.guard, of.storage};
-    // An array that `explain` has not allocated gets an address far from all others.
     made.map.offset +=
-        (of.data != nullptr ? address_of(of) : index_t{node->operand + 1} << 48) - of.first;
+        (of.data != nullptr ? address_of(of) : address_for_operand(node->operand)) - of.first;
     return made;
   }
 

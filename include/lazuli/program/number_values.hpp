@@ -11,14 +11,18 @@
 
 namespace lazuli::detail {
 
+inline void add_map(std::string& key, const index_map& map) {
+  add_to_key(key, map.offset, map.strides, map.terms.count());
+  for (const index_term& term : map.terms) {
+    add_to_key(key, term.value, term.factor);
+  }
+}
+
 inline std::string key_of(const value& each) {
   std::string key;
-  add_to_key(key, each.op, each.type, each.extent, each.map.offset, each.map.strides,
-             each.arguments.count(), each.map.terms.count());
-  each.for_each_input([&](int input) { add_to_key(key, input); });
-  for (const index_term& term : each.map.terms) {
-    add_to_key(key, term.factor);
-  }
+  add_to_key(key, each.op, each.type, each.extent, each.guard, each.arguments.count());
+  add_bytes(key, each.arguments.data(), each.arguments.count() * index_t{sizeof(int)});
+  add_map(key, each.map);
   if (each.op == operation::constant && each.extent != 0) {
     add_bytes(key, each.data, each.type->size);
   } else if (each.op == operation::constant) {
@@ -32,8 +36,9 @@ inline void remove_dead_values(program& in) {
   list_of<int> numbers(in.values.size(), no_value);
   for (int number = in.values.count() - 1; number >= 0; --number) {
     const value& each = in.values[number];
-    if (numbers[number] != no_value || each.op == operation::store ||
-        (each.op == operation::check && !is_truth(in, each.guard, false))) {
+    if (numbers[number] != no_value ||
+        ((each.op == operation::store || each.op == operation::check) &&
+         !is_truth(in, each.guard, false))) {
       numbers[number] = number;
       each.for_each_input([&](int input) { numbers[input] = input; });
     }

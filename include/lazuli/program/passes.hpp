@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/program/fold_quotients.hpp>
+#include <lazuli/program/lower.hpp>
 #include <lazuli/program/number_values.hpp>
 #include <lazuli/program/resolve_bounds.hpp>
 #include <lazuli/program/share_constants.hpp>
@@ -10,10 +11,22 @@
 
 namespace lazuli::detail {
 
+// Only here do the values of constants matter, and only which of them are equal.
+inline program program_of(const tape& statement) {
+  program made = lowering::run(statement);
+  fold_quotients(made);
+  resolve_bounds(made);
+  share_constants(made);
+  number_values(made);
+  for (value& each : made.values) {
+    each.extent = each.op == operation::constant ? 0 : each.extent;
+  }
+  return made;
+}
+
 inline program optimised(program in) {
   fold_quotients(in);
   resolve_bounds(in);
-  share_constants(in);
   number_values(in);
   const bool reduces = in.reduced_axes != 0;
   simplify_loops(in);

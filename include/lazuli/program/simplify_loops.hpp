@@ -40,17 +40,24 @@ inline bool continues_into_next(const program& in, int axis) {
   return continues;
 }
 
-// The axes along which a value's own map moves.
-inline unsigned axes_of(const index_map& map) {
-  unsigned axes = 0;
-  for (int axis = 0; axis < max_rank; ++axis) {
-    axes |= map.strides[axis] != 0 ? 1U << axis : 0;
-  }
-  return axes;
-}
-
 inline index_t bytes_of(const program& in, const value& each) {
   return each.is_access() ? in.size(axes_of(each.map)) * each.type->size : 0;
+}
+
+// The taps of a stencil count as one access.
+inline index_t bytes_touched(const program& in) {
+  index_t total = 0;
+  for (const value& each : in.values) {
+    const auto is_twin = [&](const value& other) {
+      const reach own = each.map.range(in.extents);
+      return other.op == each.op && other.type == each.type &&
+             std::equal(each.map.strides, each.map.strides + max_rank, other.map.strides) &&
+             2 * magnitude(other.map.offset - each.map.offset) <= own.high - own.low;
+    };
+    total +=
+        each.is_access() && std::none_of(in.values.data(), &each, is_twin) ? bytes_of(in, each) : 0;
+  }
+  return total;
 }
 
 // The position of a random number counts as a byte, since neighbours share a call of its generator.

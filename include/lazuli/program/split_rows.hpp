@@ -18,13 +18,9 @@ inline constexpr index_t max_tap_gap = 4;
 
 // Whether two loads read one array at a fixed distance from each other.
 inline bool move_alike(const value& a, const value& b) {
-  const auto same = [](index_term x, index_term y) {
-    return x.value == y.value && x.factor == y.factor;
-  };
   return a.type == b.type && a.guard == b.guard && a.data == b.data &&
          std::equal(a.map.strides, a.map.strides + max_rank, b.map.strides) &&
-         std::equal(a.map.terms.begin(), a.map.terms.end(), b.map.terms.begin(), b.map.terms.end(),
-                    same);
+         a.map.terms == b.map.terms;
 }
 
 // Shorter rows are shared well enough by neighbouring threads.

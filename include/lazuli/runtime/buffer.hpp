@@ -8,6 +8,7 @@
 #include <lazuli/runtime/faults.hpp>
 #include <lazuli/runtime/history.hpp>
 #include <lazuli/runtime/journal.hpp>
+#include <lazuli/runtime/recording.hpp>
 #include <lazuli/runtime/shared.hpp>
 
 #include <driver_types.h>
@@ -53,7 +54,8 @@ LAZULI_ONE_PER_PROCESS inline thread_local recorder* capturing = nullptr;
 // This class is host memory; device_buffer.hpp has the rest.
 class buffer : public counted {
 public:
-  // `memory` is null if the library does not own it.
+  // `memory` is null if the library does not own it, and may be provisional: see
+  // deferred_memory.hpp.
   buffer(void* memory, int device_id) : memory_(memory), device_id_(device_id) {}
 
   [[nodiscard]] void* memory() const { return memory_; }
@@ -77,12 +79,40 @@ public:
   virtual void expose(intent to) { use_on_host(to); }
 
   void use_on_host(intent to) {
+    if (device_id_ != no_device) {
+      queue_recorded_uses(to);
+    }
     if (!uses.allows(nullptr, to)) {
       wait_on_host(to);
     }
   }
 
+  // Comes before any use of device memory that is not itself recorded.
+  void queue_recorded_uses(intent to) const {
+    flush_recorded();
+    check_holds(holds.load(std::memory_order_acquire), to);
+  }
+
+  // Each record of a lazy_scope that has statements on the memory adds one of these to `holds`. One
+  // that could not run them leaves `lost_write` there.
+  static constexpr std::int64_t held_to_read = 1;
+  static constexpr std::int64_t held_to_write = held_to_read << 20;
+  static constexpr std::int64_t lost_write = held_to_write << 20;
+
+  static void check_holds(std::int64_t of_others, intent to) {
+    if (of_others >= (to == intent::write ? held_to_read : held_to_write)) {
+      refuse_held(of_others);
+    }
+  }
+
+  // How many arrays, views, expressions and graphs share it.
+  [[nodiscard]] long owners() const {
+    const std::int64_t all = holds.load(std::memory_order_acquire) % lost_write;
+    return holders() - all / held_to_write - all % held_to_write;
+  }
+
   history uses;
+  std::atomic<std::int64_t> holds{0};
   shared<journal> writes; // null unless LAZULI_LOG has `stale`
 
 protected:
@@ -97,6 +127,10 @@ protected:
   void dispose() noexcept final {
     bool unused = false;
     try {
+      if (device_id_ != no_device && memory_ != nullptr && recording != nullptr &&
+          recording->has_borrowed_memory) {
+        flush_recorded_quietly();
+      }
       if (capturing != nullptr) {
         capturing->free_later(*this);
       } else {
@@ -111,6 +145,15 @@ protected:
   }
 
 private:
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_held(std::int64_t by) {
+    if (by >= lost_write) {
+      fail<error>({"this array has lost its values, since a lazy_scope failed to run the "
+                   "statements that write it"});
+    }
+    fail<value_error>({"a lazy_scope of another thread has recorded statements on this array; call "
+                       "its flush() or end it first"});
+  }
+
   [[gnu::cold, gnu::noinline]] void wait_on_host(intent to) {
     if (capturing != nullptr) {
       capturing->check_host_use(*this, to);

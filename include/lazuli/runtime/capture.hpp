@@ -50,6 +50,7 @@ public:
     if (capturing != nullptr) {
       refuse_in_capture("capture another graph");
     }
+    flush_recorded();
     into.made_in = context::current();
     pthread_rwlock_rdlock(&open_captures);
     // The relaxed mode allows the allocations, which go to another stream.
@@ -68,6 +69,7 @@ public:
 
   ~capture() {
     if (capturing == this) {
+      flush_recorded_quietly();
       succeeded(end());
     }
   }
@@ -129,7 +131,7 @@ private:
       return best->storage;
     }
     shared_buffer fresh = allocate_on_device(bytes, id);
-    fresh->use(intent::write);
+    note_device_use(*fresh.get(), id, intent::write);
     graph_.touched.back().reusable_bytes = bytes;
     return fresh;
   }

@@ -4,6 +4,7 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 #include <lazuli/runtime/driver.hpp>
+#include <lazuli/runtime/recording.hpp>
 
 #include <cuda_runtime_api.h>
 
@@ -73,6 +74,7 @@ public:
           {"there is no device ", id, ": the device count is ", device_count()});
     }
     if (switched_) {
+      flush_recorded();
       detail::check_cuda(detail::enter_device(id), "changing the device");
     }
   }
@@ -82,11 +84,19 @@ public:
 
   ~device_scope() {
     if (switched_) {
+      flush_recorded();
       detail::leave_device();
     }
   }
 
 private:
+  // A statement's own visit to the device of its operands is no change.
+  static void flush_recorded() noexcept {
+    if (!detail::is_being_recorded()) {
+      detail::flush_recorded_quietly();
+    }
+  }
+
   bool switched_;
 };
 

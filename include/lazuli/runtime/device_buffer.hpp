@@ -9,13 +9,18 @@
 
 namespace lazuli::detail {
 
-// Comes before work on the current stream of a device, wherever the memory is.
-LAZULI_OUT_OF_LINE void use_on_device(buffer& used, int device_id, intent to) {
+LAZULI_OUT_OF_LINE void order_on_device(buffer& used, int device_id, intent to) {
   if (capturing != nullptr) {
     capturing->note_device_use(used, device_id, to);
   } else if (batch* now = queue::of(device_id).statements(); !used.uses.allows(now, to)) {
     used.uses.order(now, to);
   }
+}
+
+// Comes before work on the current stream of a device, wherever the memory is.
+inline void use_on_device(buffer& used, int device_id, intent to) {
+  used.queue_recorded_uses(to);
+  order_on_device(used, device_id, to);
 }
 
 // Unless a derived class knows better, the host waits for every use before the memory is freed.
@@ -26,6 +31,7 @@ public:
   void use(intent to) final { use_on_device(*this, device_id(), to); }
 
   void expose(intent to) final {
+    queue_recorded_uses(to);
     if (capturing != nullptr) {
       use(to);
     } else if (batch* now = queue::of(device_id()).exposures(); !uses.allows(now, to)) {

@@ -50,6 +50,7 @@ public:
 
   /// Makes this event stand for all the work queued on the stream so far.
   event& record(cudaStream_t stream = current_stream()) {
+    detail::flush_recorded();
     const detail::shared fresh(new detail::event_handle);
     if (detail::capturing == nullptr || stream != detail::capturing->stream) {
       const device_scope scope(detail::device_of_stream(stream));
@@ -74,6 +75,7 @@ public:
 
   /// Makes the work queued on the stream from now on wait for it. The host does not wait.
   void hold_back(cudaStream_t stream = current_stream()) const {
+    detail::flush_recorded();
     if (point_ && detail::capturing != nullptr && stream == detail::capturing->stream) {
       if (point_->handle != nullptr) { // the steps of a graph are in order as it is
         detail::refuse_in_capture("wait for an event from outside");

@@ -27,6 +27,7 @@ public:
     detail::captured_graph& into = *made.captured_.get();
     detail::capture<Work> session(into);
     std::forward<Work>(work)();
+    detail::flush_recorded();
     into.fault = detail::faults::own_if_any();
     detail::check_cuda(session.end(), "capturing a graph");
     const detail::relaxed_capture_mode relaxed;

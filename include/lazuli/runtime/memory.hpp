@@ -55,15 +55,8 @@ struct memory_usage {
 [[nodiscard]] inline memory_usage memory_info(int device_id = current_device()) {
   const device_scope scope(device_id);
   const detail::relaxed_capture_mode relaxed;
-  const auto of_pool = [&](cudaMemPoolAttr which) {
-    std::uint64_t bytes = 0;
-    if (cudaMemPool_t pool = detail::pool_of(device_id)) {
-      detail::check_cuda(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
-    }
-    return bytes;
-  };
-  memory_usage usage{0, 0, of_pool(cudaMemPoolAttrReservedMemCurrent),
-                     of_pool(cudaMemPoolAttrUsedMemCurrent)};
+  memory_usage usage{0, 0, detail::pool_attribute(device_id, cudaMemPoolAttrReservedMemCurrent),
+                     detail::pool_attribute(device_id, cudaMemPoolAttrUsedMemCurrent)};
   detail::check_cuda(cudaMemGetInfo(&usage.free, &usage.total), "cudaMemGetInfo");
   return usage;
 }

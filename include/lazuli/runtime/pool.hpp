@@ -55,11 +55,31 @@ LAZULI_OUT_OF_LINE cudaMemPool_t pool_of(int device_id) {
   return pool;
 }
 
+inline std::uint64_t pool_attribute(int device_id, cudaMemPoolAttr which) {
+  std::uint64_t bytes = 0;
+  if (cudaMemPool_t pool = pool_of(device_id)) {
+    check_cuda(cudaMemPoolGetAttribute(pool, which, &bytes), "cudaMemPoolGetAttribute");
+  }
+  return bytes;
+}
+
+// What the driver and the pool could still give.
+[[gnu::cold]] inline std::size_t unused_memory(int device_id) {
+  const device_scope scope(device_id);
+  const relaxed_capture_mode relaxed;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return free + pool_attribute(device_id, cudaMemPoolAttrReservedMemCurrent) -
+         pool_attribute(device_id, cudaMemPoolAttrUsedMemCurrent);
+}
+
 // Gives the driver what the current device's pool holds unused. A free takes effect only when its
 // stream gets to it, so this waits for those streams. Waiting for the whole device would spoil the
 // captures of other threads.
 [[gnu::cold]] inline void trim_current_pool() {
   const int id = current_device();
+  flush_recorded(); // which lets go of its operands
   if (capturing == nullptr) {
     retired::release(/*waits=*/true); // an owner may hold arrays
     state_of_pool(id).frees.order(nullptr, intent::write);
@@ -103,7 +123,7 @@ protected:
   }
 
   bool finish() final {
-    use(intent::write);
+    order_on_device(*this, device_id(), intent::write);
     history& frees = state_of_pool(device_id()).frees;
     if (batch* now = queue::of(device_id()).statements(); !frees.allows(now, intent::read)) {
       frees.order(now, intent::read);
@@ -120,7 +140,7 @@ public:
   ~pool_buffer() override {
     if (memory() != nullptr) {
       clean_up_on(device_id(),
-                  [&, this] { succeeded(cudaFreeAsync(memory(), current_stream(device_id()))); });
+                  [&, this] { succeeded(cudaFreeAsync(memory(), queue::stream_of(device_id()))); });
     }
   }
 

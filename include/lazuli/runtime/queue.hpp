@@ -214,7 +214,9 @@ namespace lazuli {
 
 /// The stream on which the calling thread queues work for a device: that of the graph being
 /// captured, that of its innermost `stream_scope` for the device, or else `cudaStreamLegacy`.
+/// What a `lazy_scope` has recorded is queued on it first.
 LAZULI_OUT_OF_LINE cudaStream_t current_stream(int device_id) noexcept {
+  detail::flush_recorded_quietly();
   if (detail::capturing != nullptr && detail::capturing->device_id == device_id) {
     return detail::capturing->stream;
   }

@@ -20,6 +20,8 @@ public:
   virtual ~counted() = default;
 
 protected:
+  [[nodiscard]] long holders() const { return holders_; }
+
   // Called when the last reference has gone. It may make a new one.
   virtual void dispose() noexcept { delete this; }
 

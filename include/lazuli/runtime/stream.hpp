@@ -78,6 +78,7 @@ private:
   friend class stream_scope;
 
   cudaError_t status_from(cudaError_t (*ask)(cudaStream_t)) const {
+    detail::flush_recorded();
     return owned_->made_in.status_of([&, this] { return ask(owned_->handle); });
   }
 
@@ -100,11 +101,16 @@ public:
 
   stream_scope(const stream_scope&) = delete;
   stream_scope& operator=(const stream_scope&) = delete;
-  ~stream_scope() { queue_.leave(); }
+
+  ~stream_scope() {
+    detail::flush_recorded_quietly();
+    queue_.leave();
+  }
 
 private:
   // A scope over the stream of a capture changes nothing.
   static detail::stream_place checked_place(cudaStream_t handle) {
+    detail::flush_recorded();
     if (detail::capturing == nullptr) {
       return detail::place_of(handle);
     }

@@ -16,6 +16,7 @@ void wait_for_device(const Wait& wait) {
   if (capturing != nullptr) {
     refuse_in_capture("wait for the device");
   }
+  flush_recorded();
   const relaxed_capture_mode relaxed;
   check_cuda(wait(), "waiting for the device");
   retired::release();

@@ -24,9 +24,10 @@ struct backend<device> {
     if constexpr (Evaluator::facts.unportable > 0) {
       detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
       done = prebuilt::try_with_bricks(nest, evaluator, report);
-    } else if (needed || is_worth_compiling(nest.size(), Evaluator::facts)) {
+    } else if (const bool wanted = needed || is_being_recorded();
+               wanted || is_worth_compiling(nest.size(), Evaluator::facts)) {
       done = (!needed && prebuilt::try_with_bricks(nest, evaluator, report)) ||
-             ((needed || !is_plain(nest, prebuilt::menu)) &&
+             ((wanted || !is_plain(nest, prebuilt::menu)) &&
               try_generated(nest, record_statement<T, Evaluator>, evaluator, needed, report));
     }
     if (!done) {

@@ -34,6 +34,8 @@ struct fold_backend<device> {
       }
     }
 #ifdef __CUDACC__
+    use_unrecorded(nest.operands);
+    const recorded_statement at_once(false, no_device);
     prebuilt_reductions<Root>::run_pass(work, nest);
 #endif
   }

@@ -9,6 +9,19 @@
 
 LAZULI_PORTABLE(
     dependent, namespace lazuli::detail::fn {
+      // A product that an array would have held is rounded, and so may not fuse with a sum.
+      struct rounded_product {
+        LAZULI_INLINE float operator()(float a, float b) const {
+          LAZULI_IF_DEVICE(return __fmul_rn(a, b);)
+          LAZULI_IF_HOST(return a * b;)
+        }
+
+        LAZULI_INLINE double operator()(double a, double b) const {
+          LAZULI_IF_DEVICE(return __dmul_rn(a, b);)
+          LAZULI_IF_HOST(return a * b;)
+        }
+      };
+
       // Milakov and Gimelshein, 2018.
       template <class T>
       struct exponentials {

@@ -18,11 +18,11 @@ class two_buffers {
 public:
   explicit two_buffers(leaf<T, Rank, device>& array)
       : array_(array), other_(allocate_leaf<T, device>(array.layout, array.device_id())),
-        pair(array.base, other_.base) {}
+        pair(array.base(), other_.base()) {}
 
   // Gives the array whichever storage holds the result.
   void settle() {
-    if (pair.Current() != array_.base) {
+    if (pair.Current() != array_.base()) {
       std::swap(array_, other_);
     }
   }

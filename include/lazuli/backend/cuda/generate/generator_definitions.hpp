@@ -5,7 +5,6 @@
 #include <lazuli/backend/cuda/generate/launch_cache.hpp>
 #include <lazuli/backend/cuda/queue_kernel.hpp>
 #include <lazuli/plan/classify.hpp>
-#include <lazuli/program/lower.hpp>
 #include <lazuli/runtime/shared.hpp>
 
 #include <string>
@@ -33,9 +32,28 @@ struct generator_target {
   }
 };
 
-// Under the lock of `prepared`.
-LAZULI_PER_LIBRARY inline void add_elementwise(prepared_statement& made, const tape& statement,
-                                               const program& whole, const generator_target& target,
+// Each shared library has caches of its own, since it may have a runtime of its own.
+struct LAZULI_PER_LIBRARY generator_state {
+  launch_cache launches;
+  kernel_cache kernels;
+
+  // Calls `use(state, target)` under its lock.
+  template <class Use>
+  static prepared_statement locked(const Use& use) {
+    const generator_target& target = generator_target::current();
+    const detail::locked lock(mutex);
+    only = only != nullptr ? only : new generator_state; // statements may run in static destructors
+    return use(*only, target);
+  }
+
+private:
+  static inline pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static inline generator_state* only = nullptr;
+};
+
+// Under that lock.
+LAZULI_PER_LIBRARY inline void add_elementwise(prepared_statement& made, const program& whole,
+                                               const generator_target& target,
                                                kernel_cache& kernels) {
   static auto& numbers = *new numbering;
   static auto& schedules = *new list_of<tile_schedule>;
@@ -51,26 +69,23 @@ LAZULI_PER_LIBRARY inline void add_elementwise(prepared_statement& made, const t
   const unsigned blocks =
       (parts.kernel.wide ? lay_grid<true> : lay_grid<false>)(schedule, whole, parts.interior,
                                                              parts.arguments.bytes.data());
-  made.add(statement, entry, blocks, schedule.order.block, std::move(parts.arguments));
+  made.add(entry, blocks, schedule.order.block, std::move(parts.arguments));
 }
 
 LAZULI_PER_LIBRARY inline prepared_statement
-prepare_elementwise(const tape& statement, const generator_target& target, kernel_cache& kernels) {
+prepare_elementwise(const program& whole, const generator_target& target, kernel_cache& kernels) {
   prepared_statement made;
-  add_elementwise(made, statement, optimised(lowering::run(statement)), target, kernels);
+  add_elementwise(made, whole, target, kernels);
   return made;
 }
 
-// Each shared library has caches of its own, since it may have a runtime of its own.
 LAZULI_PER_LIBRARY inline prepared_statement prepared(const tape& statement,
                                                       decltype(&prepare_elementwise) prepare) {
-  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  static launch_cache& launches = *new launch_cache;
-  static kernel_cache& kernels = *new kernel_cache;
-  const generator_target& target = generator_target::current();
-  const locked lock(mutex);
-  return launches.find(statement, target.architecture, target.multiprocessors,
-                       [&] { return prepare(statement, target, kernels); });
+  return generator_state::locked([&](generator_state& state, const generator_target& target) {
+    return state.launches.find(statement, target.architecture, target.multiprocessors, [&] {
+      return prepare(optimised(program_of(statement)), target, state.kernels);
+    });
+  });
 }
 
 LAZULI_PER_LIBRARY inline void queue_launch(generated_launch& launch) {
@@ -100,11 +115,15 @@ LAZULI_COMPILED_FN bool can_generate(bool needed) {
 }
 
 LAZULI_COMPILED_FN void launch_generated(const tape& statement) {
-  queue_launch(prepared(statement, prepare_elementwise).launches[0]);
+  if (is_being_recorded()) {
+    current_record().add(current_record(), statement);
+  } else {
+    queue_launch(prepared(statement, prepare_elementwise).launches[0]);
+  }
 }
 
 LAZULI_COMPILED_FN std::string generated_source(const tape& statement) {
-  return elementwise_source(optimised(lowering::run(statement)));
+  return elementwise_source(optimised(program_of(statement)));
 }
 // NOLINTEND(misc-definitions-in-headers)
 

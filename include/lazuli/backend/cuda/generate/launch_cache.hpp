@@ -29,10 +29,19 @@ inline bool has_state(const tape_node& node) {
   return node.function != nullptr && node.function->size != 0;
 }
 
-// All that the program of a tape depends on. Of its constants, that is only which are equal.
-inline std::string key_of(const tape& statement) {
-  std::string key;
-  key.reserve(statement.nodes.size() * sizeof(operand));
+// The node whose state a constant is, or else the number of nodes.
+inline std::size_t node_with(const tape& statement, const void* state, const symbol* type) {
+  std::size_t node = 0;
+  while (node < statement.nodes.size() &&
+         (statement.nodes[node].state != state || statement.nodes[node].function != type)) {
+    ++node;
+  }
+  return node;
+}
+
+// All that the program of a tape depends on, but for its addresses. Of its constants, that is only
+// which are equal.
+inline void add_form_to_key(std::string& key, const tape& statement) {
   const auto add_loops = [&](const loops& each) {
     add_to_key(key, each.rank, each.extents, each.reduced_axes);
   };
@@ -46,7 +55,10 @@ inline std::string key_of(const tape& statement) {
   for (const operand& each :
        range<const operand>{statement.table, statement.table + statement.operands}) {
     rank = each.use == role::serial ? max_rank : rank;
-    add_to_key(key, each.data, each.first, each.use, each.storage);
+    add_to_key(key, each.first, each.use);
+    if (each.roams()) {
+      add_to_key(key, each.span, each.lowest == nullptr ? 1 : each.lowest - each.data);
+    }
     add_bytes(key, each.strides, rank * index_t{sizeof(index_t)});
   }
   for (const tape_node& node : statement.nodes) {
@@ -67,37 +79,42 @@ inline std::string key_of(const tape& statement) {
       add_to_key(key, first - statement.nodes.data());
     }
   }
+}
+
+inline std::string key_of(const tape& statement) {
+  std::string key;
+  key.reserve(statement.nodes.size() * sizeof(operand));
+  add_form_to_key(key, statement);
+  for (const operand& each :
+       range<const operand>{statement.table, statement.table + statement.operands}) {
+    add_to_key(key, each.data, each.storage);
+  }
   return key;
 }
 
 struct prepared_statement {
-  // Where a launch's arguments have the state of a node.
-  struct constant {
+  // An argument that is a constant, or else an address.
+  struct variable {
     int launch;
     index_t offset;
-    std::size_t node;
+    const symbol* type;
+    const void* constant;
   };
 
   // NOLINTBEGIN(readability-redundant-member-init): lists of members leave these out
   list_of<generated_launch> launches{};
-  list_of<constant> constants{};
+  list_of<variable> variables{};
   // NOLINTEND(readability-redundant-member-init)
   index_t temporary_bytes = 0;
 
-  void add(const tape& statement, cudaKernel_t entry, unsigned blocks, int threads,
-           kernel_arguments arguments) {
+  void add(cudaKernel_t entry, unsigned blocks, int threads, kernel_arguments arguments) {
     generated_launch made{
         entry, blocks, static_cast<unsigned>(threads), std::move(arguments.bytes), {}};
     for (const kernel_argument& each : arguments.all) {
       if (each.in_temporary) {
         made.offsets_in_temporary.push_back(each.offset);
-      }
-      for (std::size_t node = 0; node < statement.nodes.size() && each.constant != nullptr;
-           ++node) {
-        if (statement.nodes[node].state == each.constant &&
-            statement.nodes[node].function == each.type) {
-          constants.push_back({launches.count(), each.offset, node});
-        }
+      } else if (each.constant != nullptr || each.type == symbol_of<char*>) {
+        variables.push_back({launches.count(), each.offset, each.type, each.constant});
       }
     }
     launches.push_back(std::move(made));
@@ -114,7 +131,13 @@ public:
     add_to_key(key, architecture, multiprocessors);
     auto found = numbers_.find(key);
     if (found == numbers_.end()) {
-      prepared_statement made = prepare();
+      entry made{prepare(), {}};
+      for (const auto& [launch, offset, type, state] : std::exchange(made.kernels.variables, {})) {
+        if (const std::size_t node = node_with(statement, state, type);
+            node < statement.nodes.size()) {
+          made.constants.push_back({launch, offset, node});
+        }
+      }
       if (entries_.count() == capacity) {
         entries_.clear();
         numbers_.clear();
@@ -122,8 +145,8 @@ public:
       entries_.push_back(std::move(made));
       found = numbers_.try_emplace(std::move(key), entries_.count() - 1).first;
     }
-    const prepared_statement& known = entries_[found->second];
-    prepared_statement ready{.launches = known.launches, .temporary_bytes = known.temporary_bytes};
+    const entry& known = entries_[found->second];
+    prepared_statement ready = known.kernels;
     for (const auto& [launch, offset, node] : known.constants) {
       const tape_node& from = statement.nodes[node];
       std::memcpy(ready.launches[launch].arguments.data() + offset, from.state,
@@ -133,11 +156,23 @@ public:
   }
 
 private:
+  // Where a launch's arguments have the state of a node.
+  struct constant {
+    int launch;
+    index_t offset;
+    std::size_t node;
+  };
+
+  struct entry {
+    prepared_statement kernels;
+    list_of<constant> constants;
+  };
+
   // More than the statements of a time step, and little memory.
   static constexpr int capacity = 1024;
 
   numbering numbers_;
-  list_of<prepared_statement> entries_;
+  list_of<entry> entries_;
 };
 
 } // namespace lazuli::detail

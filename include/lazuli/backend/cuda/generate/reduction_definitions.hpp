@@ -43,8 +43,7 @@ private:
 };
 
 // Rows that fit in registers are read once whatever their sweeps. Others take as few as they can.
-inline cut_program programs_of(const tape& statement) {
-  program whole = optimised(lowering::run(statement));
+inline cut_program programs_of(program whole) {
   if (sweeps_of(whole).count > 1 && !scheduled_reduction(whole).layout.in_registers) {
     join_sweeps(whole);
     if (!scheduled_reduction(whole).layout.suits_sweeps()) {
@@ -55,12 +54,12 @@ inline cut_program programs_of(const tape& statement) {
 }
 
 LAZULI_PER_LIBRARY inline prepared_statement
-prepare_reductions(const tape& statement, const generator_target& target, kernel_cache& kernels) {
-  const cut_program all = programs_of(statement);
+prepare_program(const program& given, const generator_target& target, kernel_cache& kernels) {
+  const cut_program all = programs_of(given);
   prepared_statement made{.temporary_bytes = all.temporary_bytes};
   for (const program& whole : all.parts) {
     if (whole.reduced_axes == 0) {
-      add_elementwise(made, statement, whole, target, kernels);
+      add_elementwise(made, whole, target, kernels);
       continue;
     }
     scheduled_reduction each(whole);
@@ -71,20 +70,16 @@ prepare_reductions(const tape& statement, const generator_target& target, kernel
         (each.parts.kernel.wide ? lay_reduction_grid<true>
                                 : lay_reduction_grid<false>)(each.schedule.each, each.layout, whole,
                                                              each.parts.arguments.bytes.data());
-    made.add(statement, entry, blocks, each.layout.threads.block(),
-             std::move(each.parts.arguments));
+    made.add(entry, blocks, each.layout.threads.block(), std::move(each.parts.arguments));
     made.launches.back().needs_workspace = each.layout.splits > 1;
     made.launches.back().zeroed_bytes = each.layout.published_bytes();
   }
   return made;
 }
 
-[[gnu::cold]] inline plan::step step_for(const program& whole) {
-  plan::step step{
-      plan::action::kernel, generated_method, "it uses the results of reductions", 0, 0, {}};
-  for (const value& each : whole.values) {
-    step.bytes += bytes_of(whole, each);
-  }
+[[gnu::cold]] inline plan::step step_for(const program& whole, const char* reason_if_elementwise) {
+  plan::step step{plan::action::kernel, generated_method, reason_if_elementwise, 0, 0, {}};
+  step.bytes = bytes_touched(whole);
   for (int axis = whole.rank - 1; axis >= 0; --axis) {
     step.loops[step.rank++] = whole.extents[axis];
   }
@@ -118,20 +113,20 @@ prepare_reductions(const tape& statement, const generator_target& target, kernel
   return step;
 }
 
-// NOLINTNEXTLINE(misc-definitions-in-headers): with lazuli::compiled, one file includes this
-LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const setting& where) {
-  const char* reason = "the results of a reduction are used by a later step";
-  if (where.report != nullptr) {
-    const cut_program all = programs_of(statement);
-    if (all.temporary_bytes > 0) {
-      add_step(*where.report, temporary_step(reason, all.temporary_bytes));
-    }
-    for (const program& whole : all.parts) {
-      add_step(*where.report, step_for(whole));
-    }
-    return;
+[[gnu::cold]] inline void describe_program(const program& whole, const char* reason_if_elementwise,
+                                           plan& report) {
+  const cut_program all = programs_of(whole);
+  if (all.temporary_bytes > 0) {
+    add_step(report, temporary_step("the results of a reduction are used by a later step",
+                                    all.temporary_bytes));
   }
-  prepared_statement ready = prepared(statement, prepare_reductions);
+  for (const program& part : all.parts) {
+    add_step(report, step_for(part, all.parts.count() == 1 ? reason_if_elementwise
+                                                           : "it uses the results of reductions"));
+  }
+}
+
+LAZULI_PER_LIBRARY inline void queue_all(prepared_statement ready, const setting& where) {
   const scratch temporary =
       ready.temporary_bytes > 0 ? scratch(where, ready.temporary_bytes) : scratch();
   for (generated_launch& launch : ready.launches) {
@@ -151,6 +146,18 @@ LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const se
                   sizeof(address)); // the first member of its grid
     }
     queue_launch(launch);
+  }
+}
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): with lazuli::compiled, one file includes this
+LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const setting& where) {
+  if (where.report != nullptr) {
+    describe_program(optimised(program_of(statement)), "each of its rows has one element",
+                     *where.report);
+  } else if (is_being_recorded()) {
+    current_record().add(current_record(), statement);
+  } else {
+    queue_all(prepared(statement, prepare_program), where);
   }
 }
 

@@ -17,7 +17,7 @@ struct portable_tree {
   bool has_prebuilt;
 
   [[nodiscard]] bool needs_generated() const {
-    return !has_prebuilt || chosen_kernels() == kernel_choice::generated;
+    return !has_prebuilt || is_being_recorded() || chosen_kernels() == kernel_choice::generated;
   }
 };
 

@@ -147,7 +147,9 @@ private:
       return;
     }
     if (each.is_access()) {
-      write_group(each.group);
+      if (each.op == operation::load || each.group == number) {
+        write_group(each.group);
+      }
       return;
     }
     for (int position = 0; position < tile_.size(); ++position) {
@@ -288,19 +290,20 @@ private:
 
   void write_store(const instruction& store, const std::string& type, const std::string& address,
                    range<const element_use> uses) {
-    if (uses.size() == 1) {
-      const int position = uses.first->position;
-      out_.line(
-          {store.guard == no_value ? "" : text_from({"if (", name(store.guard, position), ") "}),
-           "*reinterpret_cast<", type, "*>(", address, ") = ", name(store.arguments[0], position),
-           ";"});
-      return;
-    }
     std::string values;
     for (const element_use& use : uses) {
-      append_to(values, ", ", name(store.arguments[0], use.position));
+      append_to(values, ", ", name(body_[use.member].arguments[0], use.position));
     }
-    out_.line({"store_packet(", address, ", packet_of<", name_of(store.type), ">(", values, "));"});
+    const std::string guard =
+        store.guard == no_value
+            ? ""
+            : text_from({"if (", name(store.guard, uses.first->position), ") "});
+    if (uses.size() == 1) {
+      out_.line({guard, "*reinterpret_cast<", type, "*>(", address, ") = ", values, ";"});
+    } else {
+      out_.line({guard, "store_packet(", address, ", packet_of<", name_of(store.type), ">(", values,
+                 "));"});
+    }
   }
 
   source_writer& out_;

@@ -5,6 +5,7 @@
 #include <lazuli/backend/cuda/prebuilt/kernel.hpp>
 #include <lazuli/plan/brick_schedule.hpp>
 #include <lazuli/plan/plan.hpp>
+#include <lazuli/plan/statement.hpp>
 
 namespace lazuli::detail {
 
@@ -42,6 +43,7 @@ bool try_bricks(const loop_nest& nest, const brick& shape, const Evaluator& eval
   const char* reason =
       "the operands suit no tile, so a block rearranges a box of them in shared memory";
   detail::take_kernel_step(report, "kernel of bricks", reason, nest, [&] {
+    use_unrecorded(nest.operands);
     brick_parameters<Rank, Evaluator> with{{}, {}, evaluator};
     const unsigned shared_bytes = detail::describe(nest, shape, with.grid, with.operands);
     detail::launch<Kernel>(static_cast<unsigned>(shape.blocks), {block_threads, shared_bytes},

@@ -1,0 +1,48 @@
+// A step of each whole program, in a lazy_scope and without one.
+#include "programs.hpp"
+
+#include "../samples.hpp"
+#include "../timing.hpp"
+
+#include <optional>
+#include <string>
+
+namespace bench {
+namespace {
+
+constexpr int steps = 10; // as in ../ladder/rows.py
+
+template <class Program, class T>
+void time_program(benchmark::State& state, const std::string& name, index_t side, bool is_lazy) {
+  last_seed = 0;
+  Program program(
+      [](auto... extents) { return random<T>(lz::shape<sizeof...(extents)>{extents...}); }, side);
+  const auto run = [&] {
+    std::optional<lz::lazy_scope> lazy;
+    if (is_lazy) {
+      lazy.emplace();
+    }
+    for (int step = 0; step < steps; ++step) {
+      program.step();
+    }
+  };
+  run();
+  save_sample(is_lazy ? name : name + "_unfused", program.result);
+  for ([[maybe_unused]] auto batch : state) {
+    state.SetIterationTime(seconds_for(3, run) / steps);
+  }
+}
+
+const bool added =
+    (for_each_program([]<template <class> class Program, class T>(const std::string& name,
+                                                                  index_t side) {
+       for (const bool is_lazy : {true, false}) {
+         add_on_device(name + (is_lazy ? "/fused" : "/unfused"), 1, [=](benchmark::State& state) {
+           time_program<Program<T>, T>(state, name, side, is_lazy);
+         });
+       }
+     }),
+     true);
+
+} // namespace
+} // namespace bench

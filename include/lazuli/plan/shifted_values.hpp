@@ -1,0 +1,90 @@
+// Finds the values that are others at a neighbouring position, as those of a stencil within a
+// stencil are. A tile computes each once for all its positions, which its cost has to allow for.
+#pragma once
+
+#include <lazuli/plan/tile_box.hpp>
+#include <lazuli/program/share_constants.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+namespace lazuli::detail {
+
+// Turns as much as it can of a load's displacement into steps, and returns the rest.
+inline index_t find_steps_of_load(instruction& load) {
+  std::copy(load.shifts, load.shifts + max_rank, load.moved);
+  index_t rest = load.displacement;
+  for (int axis = max_rank - 1; axis >= 0; --axis) {
+    if (const kernel_number& stride = load.strides[axis]; stride.is_literal() && stride.known > 0) {
+      load.moved[axis] = static_cast<int>(divide_down(rest, stride.known));
+      rest -= load.moved[axis] * stride.known;
+    }
+  }
+  return rest;
+}
+
+inline void find_originals(kernel_body& body) {
+  numbering known;
+  for (int number = 0; number < body.count(); ++number) {
+    instruction& each = body[number];
+    std::string key;
+    add_to_key(key, each.op, each.type);
+    if (each.op == operation::load) {
+      add_to_key(key, each.group, find_steps_of_load(each));
+    } else if (each.op == operation::call || each.op == operation::convert) {
+      unsigned placed = 0;
+      for (const int argument : each.arguments) {
+        const instruction& input = body[argument];
+        add_to_key(key, input.original);
+        for (int axis = 0; axis < max_rank; ++axis) {
+          if (has_axis(input.axes, axis)) {
+            each.moved[axis] = has_axis(placed, axis) ? each.moved[axis] : input.moved[axis];
+            add_to_key(key, input.moved[axis] - each.moved[axis]);
+          }
+        }
+        placed |= input.axes;
+      }
+    } else {
+      add_to_key(key, number);
+    }
+    each.original = known.try_emplace(std::move(key), number).first->second;
+  }
+}
+
+// How many instructions a tile saves by that.
+inline double shared_instructions(const kernel_body& body, const tile_box& tile) {
+  constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15;
+  list_of<int> copies(body.size());
+  for (const instruction& each : body) {
+    copies[each.original] += each.op == operation::call || each.op == operation::convert ? 1 : 0;
+  }
+  list_of<std::uint64_t> places(static_cast<std::size_t>(tile.size()));
+  list_of<std::pair<std::uint64_t, int>> all; // a hash of what is computed where, and its cost
+  for (const instruction& each : body) {
+    if (copies[each.original] < 2) {
+      continue;
+    }
+    places = {static_cast<std::uint64_t>(each.original)};
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (has_axis(each.axes, axis)) {
+        for (const std::uint64_t before : std::exchange(places, {})) {
+          for (int at = 0; at < tile.widths[axis]; ++at) {
+            places.push_back(before * mixer + static_cast<std::uint64_t>(at + each.moved[axis]));
+          }
+        }
+      }
+    }
+    for (const std::uint64_t place : places) {
+      all.emplace_back(place, each.op == operation::call ? each.type->cost : 1);
+    }
+  }
+  std::sort(all.begin(), all.end());
+  double saved = 0;
+  for (int i = 1; i < all.count(); ++i) {
+    saved += all[i] == all[i - 1] ? all[i].second : 0;
+  }
+  return saved;
+}
+
+} // namespace lazuli::detail

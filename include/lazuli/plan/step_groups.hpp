@@ -1,0 +1,264 @@
+// Cuts a sequence into groups of neighbouring steps, each of which is one kernel, so that the sum
+// of their estimated times is least. That is what chooses how many sweeps share a pass over memory.
+#pragma once
+
+#include <lazuli/plan/hardware.hpp>
+#include <lazuli/program/fusion/fuse_steps.hpp>
+#include <lazuli/program/fusion/match_loops.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+namespace lazuli::detail {
+
+struct step_group {
+  program whole;
+  int steps; // how many of the sequence's it stands for
+};
+
+// `Time` gives the time of a program, and may refuse it with infinity if there is a choice.
+template <class Time>
+class step_grouper {
+public:
+  // It adds the regions of shadows to the sequence.
+  static list_of<step_group> run(sequence& in, Time& time) {
+    loop_matcher::run(in);
+    drop_dead_steps(in);
+    step_grouper work(in, time);
+    const list_of<int> ends = work.best_ends();
+    for (int first = 0; first < in.steps.count(); first = ends[first]) {
+      work.add_group(first, ends[first]);
+    }
+    work.add_copies();
+    return std::move(work.groups_);
+  }
+
+private:
+  struct estimate {
+    fusion::outcome result;
+    double time;
+  };
+
+  // A store of the sequence that is in a shadow, and the step that would bring it home.
+  struct shadowed_store {
+    int life;
+    program step;
+  };
+
+  static constexpr int max_steps = 128;
+
+  // Adding steps stops once this many groups in a row have gained less than a shorter one.
+  static constexpr int patience = 3;
+
+  step_grouper(sequence& in, Time& time)
+      : in_(in), time_(time), lives_(lives_in(in)),
+        first_life_(in.steps.size() + 1, lives_.count()), growth_(in.steps.size()) {
+    for (int life = lives_.count() - 1; life >= 0; --life) {
+      const store_life& each = lives_[life];
+      first_life_[each.step] = life;
+      const index_t bytes = bytes_of(in.steps[each.step], in.steps[each.step].values[each.number]);
+      if (each.is_needed_at(each.step + 1)) {
+        growth_[each.step] += bytes;
+      }
+      if (!each.readers.empty() && !each.outlasts) {
+        growth_[each.readers.back()] -= bytes;
+      }
+    }
+  }
+
+  [[nodiscard]] fusion fuse(int first, int end, const list_of<shadowed_store>& before = {}) const {
+    list_of<const program*> steps;
+    list_of<int> kept;
+    for (const shadowed_store& each : before) {
+      steps.push_back(&each.step);
+      kept.push_back(lives_[each.life].is_needed_at(end) ? 1 : 0);
+    }
+    for (int step = first; step < end; ++step) {
+      steps.push_back(&in_.steps[step]);
+    }
+    for (int life = first_life_[first]; life < first_life_[end]; ++life) {
+      kept.push_back(lives_[life].is_needed_at(end) ? 1 : 0);
+    }
+    return step_fuser::run(steps, kept, in_.regions);
+  }
+
+  // A group that is as long will probably overwrite it, so that it is never copied back.
+  [[nodiscard]] bool is_soon_covered(int life, int first, int end) const {
+    return lives_[life].covered_at < 2 * end - first;
+  }
+
+  // Equal for the turns of a loop.
+  [[nodiscard]] std::string key_of_group(int first, int end) const {
+    std::string key;
+    std::unordered_map<int, std::pair<int, index_t>>
+        firsts; // of each region, its order and an address
+    for (int step = first; step < end; ++step) {
+      add_to_key(key, in_.kinds[step], in_.steps[step].rank);
+      for (const value& each : in_.steps[step].values) {
+        if (each.is_access()) {
+          const auto& [order, start] =
+              firsts.try_emplace(region_of(each), firsts.size(), each.map.offset & -packet_bytes)
+                  .first->second;
+          add_to_key(key, order, each.map.offset - start);
+        }
+      }
+    }
+    for (int life = first_life_[first]; life < first_life_[end]; ++life) {
+      add_to_key(key, lives_[life].is_needed_at(end),
+                 lives_[life].is_needed_at(end) && is_soon_covered(life, first, end));
+    }
+    return key;
+  }
+
+  estimate estimate_for(int first, int end) {
+    const auto [known, is_new] = estimates_.try_emplace(key_of_group(first, end));
+    if (is_new) {
+      const fusion made = fuse(first, end);
+      double time =
+          made.result == fusion::outcome::made ? time_(made.whole, end - first > 1) : INFINITY;
+      for (const fusion::copy_back& each : made.copies) {
+        time += is_soon_covered(first_life_[first] + each.store, first, end)
+                    ? 0
+                    : time_(each.step, false);
+      }
+      known->second = {made.result, time};
+    }
+    return known->second;
+  }
+
+  // A step that leaves less in use than it finds belongs with those before it, if it can.
+  [[nodiscard]] bool may_end_at(int end) const {
+    return end == in_.steps.count() || growth_[end] >= 0 || in_.steps[end].reduced_axes != 0;
+  }
+
+  // Of the groups that start here, the one that saves the largest share and the one that saves
+  // most.
+  std::pair<int, int> good_ends(int first, const list_of<double>& alone) {
+    std::pair ends(first + 1, first + 1);
+    double best_share = 1;
+    double most_saved = 0;
+    double apart = alone[first];
+    for (int end = first + 2, misses = 0; end <= smaller(in_.steps.count(), first + max_steps) &&
+                                          misses < patience && in_.steps[end - 2].reduced_axes == 0;
+         ++end) {
+      apart += alone[end - 1];
+      if (!may_end_at(end) && in_.steps[end - 1].reduced_axes == 0) {
+        continue;
+      }
+      const auto [result, time] = estimate_for(first, end);
+      if (result == fusion::outcome::impossible_with_more) {
+        break;
+      }
+      misses = apart - time > most_saved ? 0 : misses + (result == fusion::outcome::made ? 1 : 0);
+      ends.first = time / apart < best_share ? end : ends.first;
+      ends.second = apart - time > most_saved ? end : ends.second;
+      best_share = std::min(best_share, time / apart);
+      most_saved = std::max(most_saved, apart - time);
+    }
+    return ends;
+  }
+
+  // For each step at which a group starts, where it ends.
+  list_of<int> best_ends() {
+    const int count = in_.steps.count();
+    list_of<double> alone;
+    for (int step = 0; step < count; ++step) {
+      alone.push_back(estimate_for(step, step + 1).time);
+    }
+    list_of<double> least(in_.steps.size() + 1, INFINITY); // for all steps before each
+    list_of<int> starts(least.size());
+    least[0] = 0;
+    for (int first = 0; first < count; ++first) {
+      if (std::isfinite(least[first])) {
+        const auto [one, other] = good_ends(first, alone);
+        for (const int end : {one, other}) {
+          // Sums in another order must not break a tie, or a loop would have groups of every
+          // length.
+          if (const double total = least[first] + estimate_for(first, end).time;
+              total < least[end] * (1 - 1e-9)) {
+            least[end] = total;
+            starts[end] = first;
+          }
+        }
+      }
+    }
+    list_of<int> ends(in_.steps.size());
+    for (int end = count; end > 0; end = starts[end]) {
+      ends[starts[end]] = end;
+    }
+    return ends;
+  }
+
+  void add_copies() {
+    list_of<const program*> steps;
+    for (const shadowed_store& each : shadowed_) {
+      steps.push_back(&each.step);
+    }
+    fusion all = steps.empty() ? fusion{fusion::outcome::impossible}
+                               : step_fuser::run(steps, list_of<int>(steps.size(), 1), in_.regions);
+    if (all.result == fusion::outcome::made && std::isfinite(time_(all.whole, true))) {
+      groups_.push_back({std::move(all.whole), 0});
+    } else {
+      for (const program* each : steps) {
+        groups_.push_back({*each, 0});
+      }
+    }
+    shadowed_.clear();
+  }
+
+  // The group takes in the copies from the shadows of the one before, if that is faster.
+  void add_group(int first, int end) {
+    fusion made{fusion::outcome::impossible};
+    if (!shadowed_.empty()) {
+      made = fuse(first, end, shadowed_);
+      double gain = estimate_for(first, end).time;
+      for (const shadowed_store& each : shadowed_) {
+        gain += time_(each.step, false);
+      }
+      for (const fusion::copy_back& each : made.copies) {
+        gain -= each.store < shadowed_.count() ? time_(each.step, false) : 0;
+      }
+      if (made.result != fusion::outcome::made || time_(made.whole, true) > gain) {
+        add_copies();
+      }
+    }
+    if (shadowed_.empty()) {
+      made = fuse(first, end);
+    }
+    if (made.result !=
+        fusion::outcome::made) { // its estimate was that of a twin at other addresses
+      for (int step = first; step < end; ++step) {
+        groups_.push_back({fuse(step, step + 1).whole, 1});
+      }
+      return;
+    }
+    for (const int home : made.shadowed) {
+      in_.regions.push_back({in_.regions[home].low, in_.regions[home].high, false, false});
+    }
+    const list_of<shadowed_store> before = std::exchange(shadowed_, {});
+    for (fusion::copy_back& each : made.copies) {
+      shadowed_.push_back({each.store < before.count()
+                               ? before[each.store].life
+                               : first_life_[first] + each.store - before.count(),
+                           std::move(each.step)});
+    }
+    std::sort(shadowed_.begin(), shadowed_.end(),
+              [](const shadowed_store& a, const shadowed_store& b) { return a.life < b.life; });
+    groups_.push_back({std::move(made.whole), end - first});
+  }
+
+  sequence& in_;
+  Time& time_;
+  list_of<store_life> lives_;
+  list_of<int> first_life_; // of each step
+  list_of<index_t> growth_; // what each step adds to the bytes that are yet to be read or seen
+  std::unordered_map<std::string, estimate> estimates_;
+  list_of<shadowed_store> shadowed_;
+  list_of<step_group> groups_;
+};
+
+} // namespace lazuli::detail
