@@ -10,10 +10,9 @@
 namespace bench {
 namespace {
 
-constexpr int steps = 10; // as in ../ladder/rows.py
-
 template <class Program, class T>
 void time_program(benchmark::State& state, const std::string& name, index_t side, bool is_lazy) {
+  constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/rows.py
   last_seed = 0;
   Program program(
       [](auto... extents) { return random<T>(lz::shape<sizeof...(extents)>{extents...}); }, side);

@@ -1,5 +1,6 @@
 // Whole programs, written statement for statement as in NumPy. Each takes its operands from
-// `noise(extents...)`, and has a `step` and the `result` of its steps.
+// `noise(extents...)`, and has a `step` and the `result` of its steps. One that is no
+// loop would have all steps but the last dropped, and so has a scope for each.
 #pragma once
 
 #include <lazuli/lazuli.hpp>
@@ -88,6 +89,8 @@ struct gray_scott {
 // Fourth-order horizontal diffusion with limited fluxes, through named temporaries.
 template <class T>
 struct diffusion_chain {
+  static constexpr bool is_one_step = true;
+
   lz::device_array<T, 3> field, coefficient, result;
 
   diffusion_chain(const auto& noise, index_t n)
@@ -111,6 +114,7 @@ struct diffusion_chain {
 // The Thomas algorithm for many systems at once, along the last axis.
 template <class T>
 struct tridiagonal {
+  static constexpr bool is_one_step = true;
   static constexpr index_t levels = 160;
 
   lz::device_array<T, 3> below, middle, above, right, c, result;
