@@ -1,5 +1,5 @@
 # The C++ blocks of each page, in order, are the body of one program. It runs if there is a GPU.
-set(pages README.md docs/guide.md docs/interop.md docs/kernels.md docs/linalg.md)
+set(pages README.md docs/guide.md docs/interop.md docs/kernels.md docs/lazy.md docs/linalg.md)
 if(TARGET lazuli::mpi)
   list(APPEND pages docs/mpi.md)
 endif()

@@ -29,11 +29,11 @@ public:
     loop_matcher::run(in);
     drop_dead_steps(in);
     step_grouper work(in, time);
-    const list_of<int> ends = work.best_ends();
-    for (int first = 0; first < in.steps.count(); first = ends[first]) {
-      work.add_group(first, ends[first]);
+    if (!work.make_groups()) {
+      work.expects_to_cover_ = false;
+      work.estimates_.clear();
+      work.make_groups();
     }
-    work.add_copies();
     return std::move(work.groups_);
   }
 
@@ -70,6 +70,18 @@ private:
     }
   }
 
+  // Returns false if most of the copies from shadows that were expected to be spared are not.
+  bool make_groups() {
+    groups_.clear();
+    spared_ = 0;
+    const list_of<int> ends = best_ends();
+    for (int first = 0; first < in_.steps.count(); first = ends[first]) {
+      add_group(first, ends[first]);
+    }
+    add_copies();
+    return spared_ >= 0;
+  }
+
   [[nodiscard]] fusion fuse(int first, int end, const list_of<shadowed_store>& before = {}) const {
     list_of<const program*> steps;
     list_of<int> kept;
@@ -88,7 +100,7 @@ private:
 
   // A group that is as long will probably overwrite it, so that it is never copied back.
   [[nodiscard]] bool is_soon_covered(int life, int first, int end) const {
-    return lives_[life].covered_at < 2 * end - first;
+    return expects_to_cover_ && lives_[life].covered_at < 2 * end - first;
   }
 
   // Equal for the turns of a loop.
@@ -225,6 +237,7 @@ private:
       if (made.result != fusion::outcome::made || time_(made.whole, true) > gain) {
         add_copies();
       }
+      spared_ += shadowed_.empty() ? -1 : 1;
     }
     if (shadowed_.empty()) {
       made = fuse(first, end);
@@ -259,6 +272,8 @@ private:
   std::unordered_map<std::string, estimate> estimates_;
   list_of<shadowed_store> shadowed_;
   list_of<step_group> groups_;
+  bool expects_to_cover_ = true;
+  int spared_ = 0; // the groups that took in such copies, less those that did not
 };
 
 } // namespace lazuli::detail

@@ -33,5 +33,9 @@ foreach(space IN LISTS spaces)
     lazuli_add_mpi_test("heat gives one field on 1 to 4 ranks (${space})"
                         bash ${CMAKE_CURRENT_SOURCE_DIR}/same_field.sh "${launcher}"
                         $<TARGET_FILE:lazuli_heat> ${space})
+    foreach(ranks 1 4)
+      lazuli_add_mpi_test("heat with a wide halo on ${ranks} ranks gives what one array gives (${space})"
+                          ${on_ranks} ${ranks} $<TARGET_FILE:lazuli_heat_wide_halo> ${space})
+    endforeach()
   endif()
 endforeach()

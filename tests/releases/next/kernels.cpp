@@ -1,4 +1,4 @@
-// A device statement without nvcc, its source, and the counts of kernels.
+// A device statement without nvcc, its source, the counts of kernels, and a lazy_scope.
 #include "../5b2c40a/check.hpp"
 
 #include <lazuli/core.hpp>
@@ -11,5 +11,11 @@ int main() {
     check(!lz::explain(a, a * a).steps.at(0).source.empty());
     a = a * a;
     check(lz::to_vector(a) == std::vector<float>{1, 4} && lz::kernel_statistics().launched == 1);
+    const lz::lazy_scope lazy;
+    a += 1;
+    a *= 2;
+    check(lz::explain(lazy).kernels == 1);
+    lazy.flush();
+    check(lz::to_vector(a) == std::vector<float>{4, 10});
   }
 }
