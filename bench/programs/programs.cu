@@ -10,9 +10,10 @@
 namespace bench {
 namespace {
 
-template <class Program, class T>
+template <class Program>
 void time_program(benchmark::State& state, const std::string& name, index_t side, bool is_lazy) {
   constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/rows.py
+  using T = typename decltype(Program::result)::value_type;
   last_seed = 0;
   Program program(
       [](auto... extents) { return random<T>(lz::shape<sizeof...(extents)>{extents...}); }, side);
@@ -32,16 +33,16 @@ void time_program(benchmark::State& state, const std::string& name, index_t side
   }
 }
 
-const bool added =
-    (for_each_program([]<template <class> class Program, class T>(const std::string& name,
-                                                                  index_t side) {
-       for (const bool is_lazy : {true, false}) {
-         add_on_device(name + (is_lazy ? "/fused" : "/unfused"), 1, [=](benchmark::State& state) {
-           time_program<Program<T>, T>(state, name, side, is_lazy);
-         });
-       }
-     }),
-     true);
+const auto add_program = []<class Program>(std::type_identity<Program>, const std::string& name,
+                                           index_t side) {
+  for (const bool is_lazy : {true, false}) {
+    add_on_device(name + (is_lazy ? "/fused" : "/unfused"), 1, [=](benchmark::State& state) {
+      time_program<Program>(state, name, side, is_lazy);
+    });
+  }
+};
+
+const bool added = (for_each_program(add_program), true);
 
 } // namespace
 } // namespace bench

@@ -5,7 +5,7 @@
 
 #include <lazuli/lazuli.hpp>
 
-#include <utility>
+#include <type_traits>
 
 namespace bench {
 
@@ -162,18 +162,18 @@ struct cavity {
   }
 };
 
-// Calls `add<Program, T>(name, side)` for each.
+// Calls `add` with the type, the name and the side of each.
 template <class Add>
 void for_each_program(const Add& add) {
-  add.template operator()<jacobi, float>("jacobi", 8192);
-  add.template operator()<jacobi, double>("jacobi_f64", 8192);
-  add.template operator()<fdtd, double>("fdtd_f64", 4096);
-  add.template operator()<gray_scott, float>("gray_scott", 4096);
-  add.template operator()<heat_3d, float>("heat_400", 400);
-  add.template operator()<heat_3d, double>("heat_120_f64", 120);
-  add.template operator()<diffusion_chain, double>("chain_f64", 256);
-  add.template operator()<tridiagonal, double>("tridiagonal_f64", 256);
-  add.template operator()<cavity, double>("cavity_f64", 201);
+  add(std::type_identity<jacobi<float>>{}, "jacobi", 8192);
+  add(std::type_identity<jacobi<double>>{}, "jacobi_f64", 8192);
+  add(std::type_identity<fdtd<double>>{}, "fdtd_f64", 4096);
+  add(std::type_identity<gray_scott<float>>{}, "gray_scott", 4096);
+  add(std::type_identity<heat_3d<float>>{}, "heat_400", 400);
+  add(std::type_identity<heat_3d<double>>{}, "heat_120_f64", 120);
+  add(std::type_identity<diffusion_chain<double>>{}, "chain_f64", 256);
+  add(std::type_identity<tridiagonal<double>>{}, "tridiagonal_f64", 256);
+  add(std::type_identity<cavity<double>>{}, "cavity_f64", 201);
 }
 
 } // namespace bench
