@@ -1,14 +1,10 @@
 // The heat equation on a plate whose rim is held at 0, on any number of ranks:
 //   mpiexec -n 4 lazuli_heat [host | device] [field.npy]
-#include <lazuli/mpi.hpp>
+#include "on_ranks.hpp"
 
 #include <cmath>
 #include <iostream>
 #include <numbers>
-#include <string_view>
-
-namespace lz = lazuli;
-namespace mpi = lz::mpi;
 
 namespace {
 
@@ -60,17 +56,7 @@ bool simulate(const char* path) {
 } // namespace
 
 int main(int argc, char** argv) {
-  const bool has_gpu = lz::device_count() > 0;
-  const std::string_view space = argc > 1 ? argv[1] : has_gpu ? "device" : "host";
-  if (space != "host" && space != "device") {
-    std::cerr << "usage: lazuli_heat [host | device] [field.npy]\n";
-    return 2;
-  }
-  if (space == "device" && !has_gpu) {
-    std::cerr << "There is no GPU.\n";
-    return 77;
-  }
-  const mpi::environment running;
-  const char* path = argc > 2 ? argv[2] : nullptr;
-  return (space == "host" ? simulate<lz::host>(path) : simulate<lz::device>(path)) ? 0 : 1;
+  return run_on_ranks(
+      argc, argv, "lazuli_heat [host | device] [field.npy]",
+      [&]<class Space>(Space) { return simulate<Space>(argc > 2 ? argv[2] : nullptr); });
 }

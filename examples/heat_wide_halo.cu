@@ -1,13 +1,9 @@
 // The heat equation with a halo that is several cells wide. The ranks exchange it once for as many
 // steps, which a lazy_scope then takes in one pass over memory:
 //   mpiexec -n 4 lazuli_heat_wide_halo [host | device]
-#include <lazuli/mpi.hpp>
+#include "on_ranks.hpp"
 
 #include <iostream>
-#include <string_view>
-
-namespace lz = lazuli;
-namespace mpi = lz::mpi;
 
 namespace {
 
@@ -67,16 +63,6 @@ bool simulate() {
 } // namespace
 
 int main(int argc, char** argv) {
-  const bool has_gpu = lz::device_count() > 0;
-  const std::string_view space = argc > 1 ? argv[1] : has_gpu ? "device" : "host";
-  if (space != "host" && space != "device") {
-    std::cerr << "usage: lazuli_heat_wide_halo [host | device]\n";
-    return 2;
-  }
-  if (space == "device" && !has_gpu) {
-    std::cerr << "There is no GPU.\n";
-    return 77;
-  }
-  const mpi::environment running;
-  return (space == "host" ? simulate<lz::host>() : simulate<lz::device>()) ? 0 : 1;
+  return run_on_ranks(argc, argv, "lazuli_heat_wide_halo [host | device]",
+                      []<class Space>(Space) { return simulate<Space>(); });
 }

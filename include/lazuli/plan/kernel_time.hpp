@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lazuli/plan/classify.hpp>
+#include <lazuli/plan/cycles.hpp>
 #include <lazuli/plan/reduction_schedule.hpp>
 #include <lazuli/plan/tile_schedule.hpp>
 #include <lazuli/program/cut_sweeps.hpp>
@@ -37,7 +38,6 @@ private:
   static constexpr double cycles_per_microsecond = 1755;
   static constexpr index_t cache_bytes = 24 << 20;
   static constexpr double cache_speed = 1.8; // over that of memory
-  static constexpr double cycles_per_instruction = 0.29;
   static constexpr double cycles_per_lone_instruction =
       2.5; // of a warp that has no others to wait for
   static constexpr double cycles_per_border_access = 3;

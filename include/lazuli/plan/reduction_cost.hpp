@@ -1,6 +1,7 @@
 // An estimate of the cycles that a kernel with reductions takes, for one tile.
 #pragma once
 
+#include <lazuli/plan/cycles.hpp>
 #include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/reduction_threads.hpp>
 #include <lazuli/program/sweeps.hpp>
@@ -89,12 +90,10 @@ public:
           warps * instructions * cycles_per_instruction, waits * std::max(warps / resident, 1.0)}) {
       cubes += part * part * part;
     }
-    return std::cbrt(cubes) *
-           std::pow(each_.tile.size() * each_.copies(), static_cast<double>(tune(27, 10)) / 1000) *
+    return std::cbrt(cubes) * std::pow(each_.tile.size() * each_.copies(), cost_of_size) *
            std::pow(rows_of_thread(),
-                    work.streams && has_axis(kernel_.reduced_axes, each_.thread_axis)
-                        ? static_cast<double>(tune(28, 50)) / 1000
-                        : 0);
+                    work.streams && has_axis(kernel_.reduced_axes, each_.thread_axis) ? cost_of_rows
+                                                                                      : 0);
   }
 
 private:
@@ -107,16 +106,10 @@ private:
 
   // These describe an H100.
   static constexpr double multiprocessors = 132;
-  static constexpr double memory_bytes_per_cycle = 13;
-  static constexpr double cycles_per_instruction = 0.29;
   static constexpr double cycles_per_access = 1.5;
   static constexpr double cycles_per_cached_line = 1;
-  static constexpr double cycles_per_fetched_line = 1.84;
-  static constexpr double cycles_per_stored_line = 5.68;
   static constexpr double round_trip_cycles = 1500;
   static constexpr double cache_trip_cycles = 100;
-  static constexpr double max_warps = 64;
-  static constexpr double registers_of_all_warps = 2048;
 
   static constexpr double base_registers = 20;
   static constexpr double max_registers = 128;
@@ -126,6 +119,9 @@ private:
 
   // A larger tile must gain enough to be worth its compile time.
   static constexpr double cost_of_size = 0.01;
+
+  // Memory serves a warp that streams along several rows at once less well than one that takes one.
+  static constexpr double cost_of_rows = 0.05;
 
   [[nodiscard]] int rows_of_thread() const {
     return each_.tile.size(~kernel_.reduced_axes) * each_.copies();

@@ -10,9 +10,6 @@
 
 namespace lazuli::detail {
 
-inline int G[64];
-inline index_t tune(int i, index_t d) { return G[i] != 0 ? G[i] : d; }
-
 // What a thread takes at one place along the reduced axes: a tile, which it repeats on other rows
 // if they have operands in common. Neighbouring threads step along `thread_axis`.
 struct reduction_tile {
@@ -54,6 +51,7 @@ struct reduction_threads {
   int certain = 0;  // if it has no loop, how many of them are never past the end
   int loops = 0;    // 2 if a row is so long that totals are carried out of an inner loop
   int is_split = 0;
+  int takes_registers = 0; // as many as it likes, which is better than spilling to fit more blocks
 
   [[nodiscard]] int block() const { return inner * lanes * outer; }
 };
@@ -79,17 +77,17 @@ public:
         side_by_side *= places[axis];
       }
       threads.inner = static_cast<int>(
-          smaller(power_from(side_by_side), tune(0, work.scans ? warp_size / 2 : warp_size)));
+          smaller(power_from(side_by_side), work.scans ? warp_size / 2 : warp_size));
     }
-    in_registers = work.scans || (work.sweeps > 1 && G[1] == 0 && try_to_hold_rows());
+    in_registers = work.scans || (work.sweeps > 1 && try_to_hold_rows());
     if (work.scans) {
       hold_stretches();
     } else if (!in_registers) {
       step_along_rows();
     }
+    threads.takes_registers = work.scans || !work.streams ? 1 : 0;
     const int group = threads.inner * threads.lanes;
-    threads.outer =
-        threads.is_split != 0 ? 1 : static_cast<int>(larger(tune(2, small_block) / group, 1));
+    threads.outer = threads.is_split != 0 ? 1 : static_cast<int>(larger(small_block / group, 1));
   }
 
   [[nodiscard]] index_t blocks_across() const {
@@ -108,7 +106,7 @@ public:
   [[nodiscard]] bool suits_sweeps() const {
     const index_t bytes = length * threads.inner * work_.loaded_bytes;
     return work_.sweeps == 1 || in_registers ||
-           (bytes <= tune(3, max_swept_bytes) &&
+           (bytes <= max_swept_bytes &&
             (blocks_across() >= fewest_blocks || bytes <= max_swept_bytes / 4));
   }
 
@@ -126,15 +124,31 @@ private:
   static constexpr index_t most_threads = index_t{1} << 22;
   static constexpr index_t fewest_blocks = 128;
 
-  static constexpr index_t max_swept_bytes = 256 << 10;
+  // The trips of its loop that are enough, from memory and from the cache.
+  static constexpr index_t streaming_trips = 8;
+  static constexpr index_t cached_trips = 128;
+
+  // A row of fewer trips is done before the blocks that shared it would have merged their results.
+  static constexpr index_t min_split_trips = 3;
+  static constexpr index_t max_partials_per_lane = 4;
+
+  // What a thread loads at once keeps memory busy, and what it holds leaves room for enough warps.
+  static constexpr index_t bytes_in_flight = 64;
+  static constexpr index_t max_held_bytes = 128;
+
+  // This many hide the cost of a loop, and more than the most would be slow to compile.
+  static constexpr index_t unrolled_instructions = 128;
   static constexpr index_t max_unrolled_instructions = 768;
+
+  // One such row for each multiprocessor stays in the cache.
+  static constexpr index_t max_swept_bytes = 256 << 10;
 
   static index_t power_from(index_t count) { return index_t{1} << bits_for(count); }
   static index_t power_within(index_t count) { return power_from(larger(count, 1) + 1) / 2; }
 
   // The fewest threads that take whole sectors.
   [[nodiscard]] index_t fewest_neighbours() const {
-    return work_.run_bytes == 0 ? 1 : power_from(divide_up(tune(4, sector_bytes), work_.run_bytes));
+    return work_.run_bytes == 0 ? 1 : power_from(divide_up(sector_bytes, work_.run_bytes));
   }
 
   [[nodiscard]] index_t most_lanes(index_t block) const {
@@ -157,8 +171,8 @@ private:
   bool try_to_hold_rows() {
     const index_t each = larger(work_.kept_bytes, 4);
     const index_t most =
-        smaller(tune(5, 128) / each, 2 * max_unrolled_instructions / work_.instructions);
-    const index_t usual = larger(smaller(tune(6, 64) / each, most), 1);
+        smaller(max_held_bytes / each, 2 * max_unrolled_instructions / work_.instructions);
+    const index_t usual = larger(smaller(max_held_bytes / 2 / each, most), 1);
     const int widest = threads.inner;
     index_t lanes = power_from(divide_up(length, usual));
     lanes = along_rows_ ? larger(lanes, smaller(fewest_neighbours(), power_from(length))) : lanes;
@@ -166,7 +180,7 @@ private:
            lanes < most_lanes(block_threads)) {
       lanes *= 2;
     }
-    const index_t block = tune(7, max_block_threads / 2);
+    const index_t block = max_block_threads / 2;
     const bool in_cache = rows * length * work_.loaded_bytes < (4 << 20);
     while (lanes > most_lanes(block) && threads.inner > (in_cache ? 1 : fewest_neighbours())) {
       threads.inner /= 2;
@@ -192,12 +206,11 @@ private:
   void hold_stretches() {
     const index_t each = larger(work_.kept_bytes, 4);
     const index_t most = power_within(
-        smaller(tune(22, 128) / each, 2 * max_unrolled_instructions / work_.instructions));
-    const index_t usual = along_rows_ ? larger(most / tune(23, 2), 1) : most;
+        smaller(max_held_bytes / each, 2 * max_unrolled_instructions / work_.instructions));
+    const index_t usual = along_rows_ ? larger(most / 2, 1) : most;
     index_t lanes = power_from(divide_up(length, usual));
     lanes = along_rows_ ? larger(lanes, smaller(fewest_neighbours(), power_from(length))) : lanes;
-    threads.lanes =
-        static_cast<int>(smaller(lanes, larger(most_lanes(tune(24, block_threads)), 2)));
+    threads.lanes = static_cast<int>(smaller(lanes, larger(most_lanes(block_threads), 2)));
     if (length <= threads.lanes * most) {
       unroll_whole_rows();
       return;
@@ -208,34 +221,34 @@ private:
   }
 
   void step_along_rows() {
-    const index_t in_flight = work_.streams ? smaller(tune(8, 64) / larger(work_.fetched_bytes, 1),
-                                                      tune(26, 128) / larger(work_.loaded_bytes, 4))
-                                            : tune(9, 128) / work_.instructions;
+    const index_t in_flight = work_.streams
+                                  ? smaller(bytes_in_flight / larger(work_.fetched_bytes, 1),
+                                            max_held_bytes / larger(work_.loaded_bytes, 4))
+                                  : unrolled_instructions / work_.instructions;
     const index_t unrolled =
         power_within(smaller(in_flight, max_unrolled_instructions / work_.instructions));
-    const index_t trips = work_.streams ? tune(10, 8) : tune(11, 128);
+    const index_t trips = work_.streams ? streaming_trips : cached_trips;
     const index_t wanted =
-        smaller(larger(rows * length / (unrolled * trips), tune(12, fewest_threads)), most_threads);
+        smaller(larger(rows * length / (unrolled * trips), fewest_threads), most_threads);
     index_t lanes = 1;
     if (along_rows_) {
-      lanes =
-          smaller(power_from(divide_up(length, unrolled)), work_.streams ? tune(13, warp_size) : 1);
+      lanes = smaller(power_from(divide_up(length, unrolled)), work_.streams ? warp_size : 1);
       lanes = larger(lanes, smaller(fewest_neighbours(), power_from(length)));
     }
-    const index_t block = work_.sweeps > 1 ? tune(14, max_block_threads)
-                          : work_.streams  ? tune(15, 2 * block_threads)
-                                           : tune(16, block_threads);
+    const index_t block = work_.sweeps > 1 ? max_block_threads
+                          : work_.streams  ? 2 * block_threads
+                                           : block_threads;
     while ((work_.sweeps > 1 || 3 * rows * lanes < 2 * wanted) && lanes < most_lanes(block) &&
            lanes * (rows * lanes < fewest_threads / 4 ? 1 : unrolled) < length) {
       lanes *= 2;
     }
     threads.lanes = static_cast<int>(lanes);
-    if (length <= lanes * unrolled * tune(17, 1)) {
+    if (length <= lanes * unrolled) {
       unroll_whole_rows();
       return;
     }
     threads.unrolled = static_cast<int>(unrolled);
-    if (work_.sweeps == 1 && length > tune(18, 3) * lanes * unrolled) {
+    if (work_.sweeps == 1 && length > min_split_trips * lanes * unrolled) {
       split_rows(wanted);
     }
     threads.loops = length > splits * lanes * unrolled * max_plain_trips ? 2 : 1;
@@ -248,7 +261,7 @@ private:
                          (blocks * threads.inner * work_.state_bytes);
     splits = (wanted + blocks * threads.block() / 4) / (blocks * threads.block());
     splits = smaller(splits, divide_up(length, index_t{threads.lanes} * threads.unrolled));
-    splits = smaller(splits, smaller(room, larger(tune(19, 4) * threads.lanes,
+    splits = smaller(splits, smaller(room, larger(max_partials_per_lane * threads.lanes,
                                                   fewest_threads / (blocks * threads.block()))));
     splits = blocks > max_tickets ? 1 : larger(splits, 1);
     threads.is_split = splits > 1 ? 1 : 0;

@@ -2,6 +2,7 @@
 // Its constants were fitted to the times of 3000 kernels for 220 statements on an H100.
 #pragma once
 
+#include <lazuli/plan/cycles.hpp>
 #include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/shifted_values.hpp>
@@ -74,16 +75,10 @@ private:
     int halo[max_rank]; // how far its taps spread
   };
 
-  static constexpr double memory_bytes_per_cycle = 13;
   static constexpr double cycles_per_load = 3.07;
-  static constexpr double cycles_per_stored_line = 5.68;
-  static constexpr double cycles_per_fetched_line = 1.84;
   static constexpr double cycles_per_fetched_sector = 0.33;
-  static constexpr double cycles_per_instruction = 0.29;
   static constexpr double round_trip_cycles = 2450; // of a warp, to memory under full load
 
-  static constexpr double max_warps = 64;
-  static constexpr double registers_of_all_warps = 2048;
   static constexpr double registers_per_byte = 0.45;
 
   // Below 1, since large tiles leave more to the border and to the last wave of blocks.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <lazuli/plan/reduction.hpp>
-#include <lazuli/plan/reduction_threads.hpp>
 #include <lazuli/plan/steps.hpp>
 
 #include <cstring>
@@ -89,9 +88,8 @@ inline bool streams(const reduction& each) {
 LAZULI_OUT_OF_LINE bool can_unroll(const reducing& work) {
   const loop_nest& frame = work.outputs.first->nest;
   const reduction& first = *work.reductions.first;
-  bool can =
-      frame.size() > 0 && !(work.reductions.size() == 1 &&
-                            first.length() >= tune(25, min_streamed_length) && streams(first));
+  bool can = frame.size() > 0 && !(work.reductions.size() == 1 &&
+                                   first.length() >= min_streamed_length && streams(first));
   for (const reduction& each : work.reductions) {
     can = can && is_short(each, frame.size());
   }

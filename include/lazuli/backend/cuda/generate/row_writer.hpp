@@ -109,14 +109,12 @@ protected:
   }
 
   [[nodiscard]] std::string source() const {
-    return emit_kernel(
-        kernel_,
-        G[21] ? text_from({threads_.block(), ", ", larger(G[21] / threads_.block(), 1)})
-              : text_from({threads_.block()}),
-        text_from({"// A tile is ", text_of_widths(each_.tile.widths, kernel_.rank),
-                   " positions. Tiles of a thread across the rows: ", each_.copies(),
-                   ". Threads along each row: ", threads_.lanes, ".\n"}),
-        text_from({"  __shared__ uint4 shared[", most_shared_, "];\n", out_.text}));
+    return emit_kernel(kernel_,
+                       text_from({threads_.block(), threads_.takes_registers != 0 ? ", 1" : ""}),
+                       text_from({"// A tile is ", text_of_widths(each_.tile.widths, kernel_.rank),
+                                  " positions. Tiles of a thread across the rows: ", each_.copies(),
+                                  ". Threads along each row: ", threads_.lanes, ".\n"}),
+                       text_from({"  __shared__ uint4 shared[", most_shared_, "];\n", out_.text}));
   }
 
   // NOLINTBEGIN(*-non-private-member-variables-in-classes)
