@@ -7,7 +7,6 @@
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
-#include <lazuli/backend/cuda/generate/reduction_definitions.hpp>
 #include <lazuli/backend/cuda/generate/reductions.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>
 #include <lazuli/backend/cuda/generate/scans.hpp>

@@ -21,7 +21,9 @@ auto stepped(const auto& centre, const auto& neighbours) {
 
 // The same on one array, whose rim is held at 0.
 lz::host_array<double, 2> on_one_array() {
-  const lz::slice in(1, -1), lo(lz::_, -2), hi(2, lz::_);
+  const lz::slice in(1, -1);
+  const lz::slice lo(lz::_, -2);
+  const lz::slice hi(2, lz::_);
   lz::host_array<double, 2> u = pad(start({{}, plate}), 1, 0);
   for (int step = 0; step < steps; ++step) {
     u(in, in) = stepped(u(in, in), u(lo, in) + u(hi, in) + u(in, lo) + u(in, hi));

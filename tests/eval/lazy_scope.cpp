@@ -145,7 +145,8 @@ LAZULI_FUSES("coupled fields share a pass") {
     auto ex = noise<Space>({side(), side()});
     auto ey = noise<Space>(ex.shape(), 2);
     auto hz = noise<Space>(ex.shape(), 3);
-    const slice after(1, _), before(_, -1);
+    const slice after(1, _);
+    const slice before(_, -1);
     lazy_part([&] {
       for (int step = 0; step < 6; ++step) {
         ey(0) = step;

@@ -79,7 +79,7 @@ private:
     return origins_.at(static_cast<std::size_t>(number)) + offset;
   }
 
-  index_t call(const value& each, const index_t* of) const {
+  static index_t call(const value& each, const index_t* of) {
     namespace fn = lazuli::detail::fn;
     const auto argument = [&](int i) { return of[each.arguments[i]]; };
     if (calls<fn::add>(each) || calls<fn::subtract>(each)) {

@@ -105,7 +105,9 @@ private:
     const auto axis = static_cast<int>(roll_.between(0, 1));
     const auto mode = static_cast<lz::pad_mode>(roll_.between(0, 2));
     Runner& r = runner_;
-    const lz::slice in(1, -1), lo(_, -2), hi(2, _);
+    const lz::slice in(1, -1);
+    const lz::slice lo(_, -2);
+    const lz::slice hi(2, _);
     switch (roll_.between(0, 15)) {
     case 0: return [=, &r] { r.assign(out(), a() * k + b()); };
     case 1: return [=, &r] { r.assign(out(), a()); };
@@ -175,8 +177,8 @@ private:
 };
 
 struct plain_runner {
-  static void assign(auto to, const auto& value) { to(lz::ellipsis) = value; }
-  static void assign_sum(auto to, const auto& value) { to = sum(value, 0); }
+  static void assign(const auto& to, const auto& value) { to(lz::ellipsis) = value; }
+  static void assign_sum(const auto& to, const auto& value) { to(lz::ellipsis) = sum(value, 0); }
   static void interrupt(const auto& /*array*/, int /*kind*/) {}
 };
 

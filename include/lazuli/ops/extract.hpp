@@ -107,8 +107,7 @@ leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
         const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
         try {
           result = detail::allocate_beside<T>(marked, shape<1>(smaller(size, most_room)));
-        } catch (const out_of_memory&) { // NOLINT(bugprone-empty-catch): the first sweep then only
-                                         // counts
+        } catch (const out_of_memory&) { // NOLINT(bugprone-empty-catch): it then only counts
         }
         detail::pack_chosen(plain, result, count);
         const index_t room = result.size();

@@ -52,16 +52,19 @@ public:
 
   array<T, rank, space> values() && {
     if (rows_ == 0) {
-    } else if constexpr (std::same_as<space, host>) {
+      return in_first_order(std::move(keys_));
+    }
+    if constexpr (std::same_as<space, host>) {
       detail::sort_rows(keys_.data(), rows_, length_);
-    } else if (sorted_in_blocks<false>(nullptr)) {
-    } else if constexpr (rank == 1) {
-      radix_sort(inside::of(keys_));
-    } else {
-      const auto unsorted = keys_;
-      auto places = new_places();
-      find_flat_places(places);
-      keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
+    } else if (!sorted_in_blocks<false>(nullptr)) {
+      if constexpr (rank == 1) {
+        radix_sort(inside::of(keys_));
+      } else {
+        const auto unsorted = keys_;
+        auto places = new_places();
+        find_flat_places(places);
+        keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
+      }
     }
     return in_first_order(std::move(keys_));
   }

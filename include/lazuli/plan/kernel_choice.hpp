@@ -47,8 +47,8 @@ inline bool gains_from_generating(const fold_nest& nest, const tree_facts& facts
   const bool is_plain = facts.reductions == 1 && facts.operands == 4 && facts.cost <= costly + 3 &&
                         nest.rank == 1 && nest.reduced == 1 && read.strides[0] == 1 &&
                         address_of(read) % packet_bytes == 0;
-  return !(is_plain && nest.size() * read.size >= min_cub_bytes) &&
-         (is_worth_compiling(nest.size(), facts) || nest.length() > max_prebuilt_row);
+  const bool suits_cub = is_plain && nest.size() * read.size >= min_cub_bytes;
+  return !suits_cub && (is_worth_compiling(nest.size(), facts) || nest.length() > max_prebuilt_row);
 }
 
 } // namespace lazuli::detail

@@ -69,8 +69,8 @@ private:
       }
       double tiles = 1;
       for (int axis = 0; axis < whole.rank; ++axis) {
-        tiles *= static_cast<double>(parts.interior.extents[axis] /
-                                     schedule.tile.widths[axis]); // NOLINT(*-integer-division)
+        const index_t along = parts.interior.extents[axis] / schedule.tile.widths[axis];
+        tiles *= static_cast<double>(along);
       }
       const auto row = static_cast<double>(parts.interior.extents[0] -
                                            parts.interior.extents[0] % schedule.tile.widths[0]);

@@ -204,7 +204,7 @@ private:
                                                                : cycles_per_cached_line;
     const bool one_warp =
         one.leader->op == operation::store && (one.leader->axes & kernel_.reduced_axes) == 0;
-    const double warps = one_warp ? static_cast<double>(layout.threads.lanes / lanes) : 1;
+    const double warps = one_warp ? layout.threads.lanes / static_cast<double>(lanes) : 1;
     return one.accesses *
            (cycles_per_access +
             per_line * blocks_touched(*one.leader, warp, one.bytes, cache_line)) /

@@ -84,7 +84,7 @@ inline reduction_schedule choose_reduction_schedule(const kernel_class& kernel) 
   tile_box spanning;
   for (int axis = 1; axis < kernel.rank; ++axis) {
     if (const int extent = kernel.axes[axis - 1].extent;
-        extent != 0 && spanning.size() * extent <= max_literal) {
+        extent != 0 && index_t{extent} * spanning.size() <= max_literal) {
       spanning.widths[axis - 1] = extent;
       spanning.whole_axes |= 1U << (axis - 1);
     }

@@ -120,7 +120,7 @@ public:
 private:
   // Work is spread over at least this many threads, to fill the device, and over more as long as
   // each has enough to pay for its merging.
-  static constexpr index_t fewest_threads = 132 * 2048;
+  static constexpr index_t fewest_threads = index_t{132} * 2048;
   static constexpr index_t most_threads = index_t{1} << 22;
   static constexpr index_t fewest_blocks = 128;
 
@@ -257,7 +257,7 @@ private:
   // The last block of a row to finish merges the results of all, so those must be few.
   void split_rows(index_t wanted) {
     const index_t blocks = divide_up(rows, threads.inner);
-    const index_t room = (reduction_workspace_bytes - max_tickets * 4) /
+    const index_t room = (reduction_workspace_bytes - index_t{max_tickets} * 4) /
                          (blocks * threads.inner * work_.state_bytes);
     splits = (wanted + blocks * threads.block() / 4) / (blocks * threads.block());
     splits = smaller(splits, divide_up(length, index_t{threads.lanes} * threads.unrolled));

@@ -52,31 +52,35 @@ inline void find_originals(kernel_body& body) {
   }
 }
 
+// For each position of a tile, a hash of which original value an instruction is there.
+inline list_of<std::uint64_t> values_in_tile(const instruction& each, const tile_box& tile) {
+  constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15;
+  list_of<std::uint64_t> places{static_cast<std::uint64_t>(each.original)};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (has_axis(each.axes, axis)) {
+      for (const std::uint64_t before : std::exchange(places, {})) {
+        for (int at = 0; at < tile.widths[axis]; ++at) {
+          const int coordinate = at + each.moved[axis];
+          places.push_back(before * mixer + static_cast<std::uint64_t>(coordinate));
+        }
+      }
+    }
+  }
+  return places;
+}
+
 // How many instructions a tile saves by that.
 inline double shared_instructions(const kernel_body& body, const tile_box& tile) {
-  constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15;
   list_of<int> copies(body.size());
   for (const instruction& each : body) {
     copies[each.original] += each.op == operation::call || each.op == operation::convert ? 1 : 0;
   }
-  list_of<std::uint64_t> places(static_cast<std::size_t>(tile.size()));
-  list_of<std::pair<std::uint64_t, int>> all; // a hash of what is computed where, and its cost
+  list_of<std::pair<std::uint64_t, int>> all; // with their costs
   for (const instruction& each : body) {
-    if (copies[each.original] < 2) {
-      continue;
-    }
-    places = {static_cast<std::uint64_t>(each.original)};
-    for (int axis = 0; axis < max_rank; ++axis) {
-      if (has_axis(each.axes, axis)) {
-        for (const std::uint64_t before : std::exchange(places, {})) {
-          for (int at = 0; at < tile.widths[axis]; ++at) {
-            places.push_back(before * mixer + static_cast<std::uint64_t>(at + each.moved[axis]));
-          }
-        }
+    if (copies[each.original] > 1) {
+      for (const std::uint64_t place : values_in_tile(each, tile)) {
+        all.emplace_back(place, each.op == operation::call ? each.type->cost : 1);
       }
-    }
-    for (const std::uint64_t place : places) {
-      all.emplace_back(place, each.op == operation::call ? each.type->cost : 1);
     }
   }
   std::sort(all.begin(), all.end());

@@ -88,8 +88,9 @@ inline bool streams(const reduction& each) {
 LAZULI_OUT_OF_LINE bool can_unroll(const reducing& work) {
   const loop_nest& frame = work.outputs.first->nest;
   const reduction& first = *work.reductions.first;
-  bool can = frame.size() > 0 && !(work.reductions.size() == 1 &&
-                                   first.length() >= min_streamed_length && streams(first));
+  const bool suits_loop =
+      work.reductions.size() == 1 && first.length() >= min_streamed_length && streams(first);
+  bool can = frame.size() > 0 && !suits_loop;
   for (const reduction& each : work.reductions) {
     can = can && is_short(each, frame.size());
   }

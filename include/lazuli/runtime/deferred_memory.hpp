@@ -55,6 +55,14 @@ public:
     return (before + bytes) >> 30 == before >> 30 || before + bytes <= unused_memory(id);
   }
 
+protected:
+  bool finish() override {
+    if (has_memory()) {
+      order_on_device(*this, device_id(), intent::write);
+    }
+    return true;
+  }
+
 private:
   LAZULI_ONE_PER_PROCESS static inline std::atomic<std::size_t> promised{0};
   LAZULI_ONE_PER_PROCESS static inline std::atomic<std::uintptr_t> addresses_given{0};
@@ -64,14 +72,8 @@ private:
     constexpr std::uintptr_t first =
         provisional_bit + provisional_bit / 4; // windows overhang their arrays
     const std::uintptr_t offset = addresses_given.fetch_add((bytes / 256 + 1) * 256);
-    return reinterpret_cast<void*>(first + offset % (provisional_bit / 2)); // NOLINT(*-int-to-ptr)
-  }
-
-  bool finish() override {
-    if (has_memory()) {
-      order_on_device(*this, device_id(), intent::write);
-    }
-    return true;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<void*>(first + offset % (provisional_bit / 2));
   }
 
   std::size_t bytes_;
@@ -82,12 +84,12 @@ private:
 
 // The real address for a provisional one in this storage. That takes memory if it must.
 LAZULI_OUT_OF_LINE void* real_address(const void* provisional, buffer* storage, bool must = true) {
-  auto& deferred = *static_cast<deferred_buffer*>(storage); // NOLINT(*-static-cast-downcast)
+  auto& deferred = *static_cast<deferred_buffer*>(storage);
   if (must && !deferred.has_memory()) {
     deferred.take_memory();
   }
-  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(provisional) +
-                                 deferred.shift()); // NOLINT(*-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(provisional) + deferred.shift());
 }
 
 // What cannot fit is allocated at once, and so fails where it would without the scope.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 namespace lazuli::detail {
@@ -105,9 +106,11 @@ private:
         outputs_.push_back({store, kept[store] != 0 || !has_any || step.reduced_axes != 0});
       }
     }
-    std::stable_sort(outputs_.begin(), outputs_.end(), [this](const output& a, const output& b) {
-      return std::pair(a.is_written, step_of(a).size()) >
-             std::pair(b.is_written, step_of(b).size());
+    const auto rank_of_output = [this](const output& each) {
+      return std::tuple(!each.is_written, -step_of(each).size(), each.store);
+    };
+    std::sort(outputs_.begin(), outputs_.end(), [&](const output& a, const output& b) {
+      return rank_of_output(a) < rank_of_output(b);
     });
   }
 

@@ -21,11 +21,11 @@ public:
   template <class Use>
   void for_each_under(const address_pattern& access, const Use& use) {
     const list_of<int>& own = in(region_at(access.offset));
-    for (auto each = own.rbegin(); each != own.rend(); ++each) {
-      relation found = all[*each].box.locate(access);
+    for (int i = own.count() - 1; i >= 0; --i) {
+      relation found = all[own[i]].box.locate(access);
       const relation::kind is = found.is;
       if (is != relation::kind::apart) {
-        use(*each, std::move(found));
+        use(own[i], std::move(found));
       }
       if (is == relation::kind::within) {
         return;
@@ -99,10 +99,11 @@ inline list_of<store_life> lives_in(const sequence& in) {
 inline void drop_dead_steps(sequence& in) {
   const list_of<store_life> lives = lives_in(in);
   list_of<int> needed(in.steps.size());
-  for (auto each = lives.rbegin(); each != lives.rend(); ++each) {
-    const bool is_read = std::any_of(each->readers.begin(), each->readers.end(),
+  for (int store = lives.count() - 1; store >= 0; --store) {
+    const store_life& each = lives[store];
+    const bool is_read = std::any_of(each.readers.begin(), each.readers.end(),
                                      [&](int step) { return needed[step] != 0; });
-    needed[each->step] |= each->outlasts || is_read || checks_indices(in.steps[each->step]) ? 1 : 0;
+    needed[each.step] |= each.outlasts || is_read || checks_indices(in.steps[each.step]) ? 1 : 0;
   }
   sequence all = std::exchange(in, {{}, {}, in.regions});
   for (int step = 0; step < needed.count(); ++step) {

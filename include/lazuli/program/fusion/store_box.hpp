@@ -170,7 +170,8 @@ private:
     relation found{relation::kind::within, list_of<index_map>(static_cast<std::size_t>(rank_))};
     index_t rest = access.offset - offset_;
     std::uint64_t taken = 0;
-    for (auto each = levels_.rbegin(); each != levels_.rend(); ++each) {
+    for (int number = levels_.count() - 1; number >= 0; --number) {
+      const level& each = levels_[number];
       index_map coordinate;
       reach own;
       reach inner{rest, rest};
@@ -179,29 +180,29 @@ private:
         if ((taken >> i & 1U) != 0) {
           continue;
         }
-        if (part.stride % each->stride == 0) {
+        if (part.stride % each.stride == 0) {
           taken |= std::uint64_t{1} << i;
-          coordinate.add(part.coordinate, part.stride / each->stride);
-          widen(own, part.range, part.stride / each->stride);
+          coordinate.add(part.coordinate, part.stride / each.stride);
+          widen(own, part.range, part.stride / each.stride);
         } else {
           widen(inner, part.range, part.stride);
         }
       }
-      const index_t steps = divide_down(inner.high, each->stride);
-      if (inner.low - steps * each->stride <= each->inner_span - each->stride) {
+      const index_t steps = divide_down(inner.high, each.stride);
+      if (inner.low - steps * each.stride <= each.inner_span - each.stride) {
         return {relation::kind::unknown};
       }
-      rest -= steps * each->stride;
+      rest -= steps * each.stride;
       coordinate.offset += steps;
-      if (own.high + steps < 0 || own.low + steps >= each->extent) {
+      if (own.high + steps < 0 || own.low + steps >= each.extent) {
         return {relation::kind::apart};
       }
-      if (own.low + steps < 0 || own.high + steps >= each->extent) {
+      if (own.low + steps < 0 || own.high + steps >= each.extent) {
         found.is = relation::kind::partly;
-        found.bounds.push_back({coordinate, each->extent});
+        found.bounds.push_back({coordinate, each.extent});
       }
-      if (each->axis != no_value) {
-        found.position[each->axis] = std::move(coordinate);
+      if (each.axis != no_value) {
+        found.position[each.axis] = std::move(coordinate);
       }
     }
     return found;

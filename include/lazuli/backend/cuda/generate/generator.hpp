@@ -17,9 +17,7 @@ struct tape_record : statement_record {
   void (*add)(tape_record&, const tape& statement);
 };
 
-inline tape_record& current_record() {
-  return *static_cast<tape_record*>(recording);
-} // NOLINT(*-static-cast-downcast)
+inline tape_record& current_record() { return *static_cast<tape_record*>(recording); }
 
 // Whether kernels can be generated for the current device. If they are `needed` and cannot, it
 // throws an error that says why.

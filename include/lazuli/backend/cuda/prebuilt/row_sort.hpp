@@ -168,6 +168,7 @@ __global__ void __launch_bounds__(block_threads)
 
 // The rows are not empty, and at most `max_sorted_row` long.
 template <bool WithPlaces, class T>
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the places
 void sort_short_rows(T* keys, index_t* places, index_t rows, index_t length) {
   const int lanes = 1 << bits_for(divide_up(length, keys_per_thread));
   row_sort_parameters<T> with{keys, places, rows, make_divisor(length), lanes};

@@ -23,7 +23,6 @@ public:
                      }},
                     [](tape_record& own, const tape& statement) { of(own).add_step(statement); }} {}
 
-  // NOLINTNEXTLINE(*-static-cast-downcast)
   static lazy_record& of(statement_record& own) { return static_cast<lazy_record&>(own); }
 
   void begin_scope() {
@@ -143,7 +142,8 @@ private:
     if (found == plans_.end()) {
       sequence all = steps_.as_sequence();
       const list_of<step_group> groups = groups_of(all, fuses);
-      if ((key_bytes_ += key.size()) > max_key_bytes) {
+      key_bytes_ += key.size();
+      if (key_bytes_ > max_key_bytes) {
         plans_.clear();
         key_bytes_ = key.size();
       }

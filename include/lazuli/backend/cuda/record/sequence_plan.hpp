@@ -86,11 +86,12 @@ public:
           std::memcpy(&address, bytes_at(at), sizeof(address));
           const int number = region_at(address);
           address -= start_of_region(number);
-          addresses_.push_back(regions[number].has_memory
-                                   ? address_argument{at, number, no_value,
-                                                      address - steps.held_regions[number].anchor}
-                                   : address_argument{at, no_value, slots.of_region[number],
-                                                      address - slots.first_byte(regions[number])});
+          addresses_.push_back(
+              regions[number].has_memory
+                  ? address_argument{at, number, no_value,
+                                     address - steps.held_regions[number].anchor}
+                  : address_argument{at, no_value, slots.of_region[number],
+                                     address - temporary_slots::first_byte(regions[number])});
         } else if (const std::less_equal<> in_order;
                    in_order(steps.constants.data(), constant) &&
                    !in_order(steps.constants.data() + steps.constants.size(), constant)) {
