@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lazuli/plan/reduction_cost.hpp>
+#include <lazuli/program/split_rows.hpp>
 
 #include <algorithm>
 #include <cmath>
