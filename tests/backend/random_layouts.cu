@@ -118,7 +118,9 @@ std::set<std::string> check_statements(unsigned seed, int trials, index_t size =
 
     const auto right = lz::map(mix<T>{}, a_block.at(a), b_block->at(b), lz::indices(extents, -1));
     for (const lz::plan::step& step : explain(first.at(to), right).steps) {
-      methods.emplace(step.method);
+      if (step.source.empty()) { // a copy around the statement may be generated
+        methods.emplace(step.method);
+      }
     }
     first.at(to) = right;
     first.mirror = lz::to_vector(first.elements);

@@ -22,7 +22,9 @@ struct twice {
 
 LAZULI_LAZY("all that could see a statement queues it") {
   test::need_generated_kernels();
-  ints a{0}, other{1};
+  ints a{0};
+  ints other{1};
+  lz::device_array<std::int64_t> totals(1);
   const lz::stream side;
   const lz::graph empty = lz::graph::capture([] {});
   const std::vector<std::function<void()>> observers{
@@ -38,7 +40,7 @@ LAZULI_LAZY("all that could see a statement queues it") {
       [] { static_cast<void>(lz::graph::capture([] {})); },
       [] { const lz::lazy_scope inner; },
       [&] { other = lz::map(twice{}, other); },
-      [&] { other = cumsum(a); }};
+      [&] { totals = cumsum(a); }};
   const lz::lazy_scope lazy;
   for (std::size_t i = 0; i < observers.size(); ++i) {
     CAPTURE(i);
@@ -47,7 +49,7 @@ LAZULI_LAZY("all that could see a statement queues it") {
     observers[i]();
     CHECK(explain(lazy).kernels == 0);
   }
-  LAZULI_CHECK_VALUES(other, std::int32_t, 13);
+  LAZULI_CHECK_VALUES(totals + other, std::int64_t, 15);
 
   a += 1;
   lz::host_array<int> here{1};
@@ -75,7 +77,8 @@ LAZULI_LAZY("statements that cannot be recorded see those that were") {
 
 LAZULI_LAZY("statements run on the stream that was current") {
   test::need_generated_kernels();
-  ints a{1}, b{0};
+  ints a{1};
+  ints b{0};
   const lz::stream side;
   const lz::lazy_scope lazy;
   {
@@ -119,7 +122,8 @@ TEST_CASE("lazy_scope: it lets go of its operands before memory runs out (device
   test::need_gpu();
   lz::trim_pool();
   const auto size = static_cast<index_t>(lz::memory_info().free / sizeof(int) * 3 / 5);
-  ints out(1), large(size);
+  ints out(1);
+  ints large(size);
   const lz::lazy_scope lazy;
   for (int round = 0; round < 3; ++round) {
     large(slice(1)) = round;

@@ -163,7 +163,7 @@ LAZULI_FUSES("coupled fields share a pass") {
 
 LAZULI_FUSES("a small solver takes its boundary rows and its residual along") {
   const lz::plan steps = check_against_host([]<class Space>(Space, const auto& lazy_part) {
-    auto p = noise<Space>({41, 41});
+    auto p = noise<Space>({201, 201});
     lz::array<std::int64_t, 0, Space> change;
     lazy_part([&] {
       for (int step = 0; step < 4; ++step) {
@@ -201,10 +201,24 @@ LAZULI_FUSES("a sweep along the last axis takes few launches") {
   CHECK(steps.kernels <= 8);
 }
 
+LAZULI_FUSES("a vector shares the kernel of a matrix") {
+  const lz::plan steps = check_against_host([]<class Space>(Space, const auto& lazy_part) {
+    auto m = noise<Space>({200, 64});
+    auto column = noise<Space, int, 1>(shape{200}, 2);
+    lazy_part([&] {
+      column = m(_, 0) + 1;
+      m *= 3;
+    });
+    return eval(m + column(_, lz::newaxis));
+  });
+  CHECK(steps.kernels <= 2);
+}
+
 LAZULI_FUSES("a value is rounded to the type of each array that it passes through") {
   test::need_generated_kernels();
   const lz::device_array<float> x{1 + 0x1p-12F};
-  lz::device_array<float> lost, coarse;
+  lz::device_array<float> lost;
+  lz::device_array<float> coarse;
   lz::device_array<int> wrapped;
   {
     const lz::lazy_scope lazy;
@@ -226,7 +240,8 @@ LAZULI_FUSES("a value is rounded to the type of each array that it passes throug
 
 LAZULI_FUSES("a bad index is reported though its store is dropped, and none in a halo") {
   test::need_generated_kernels();
-  const lz::device_array<int> table{5, 6, 7}, places{-3, -2, -1, -3};
+  const lz::device_array<int> table{5, 6, 7};
+  const lz::device_array<int> places{-3, -2, -1, -3};
   lz::device_array<int> out(4);
   const lz::lazy_scope lazy;
   {
@@ -241,7 +256,8 @@ LAZULI_FUSES("a bad index is reported though its store is dropped, and none in a
 
 LAZULI_FUSES("a long loop is planned once, with the scalars of each turn") {
   test::need_generated_kernels();
-  lz::device_array<int> a = lz::zeros<int>(8), history = lz::zeros<int>(3000);
+  lz::device_array<int> a = lz::zeros<int>(8);
+  lz::device_array<int> history = lz::zeros<int>(3000);
   const auto run = [&](int first, int end) {
     const lz::lazy_scope lazy;
     for (int step = first; step < end; ++step) {
@@ -264,7 +280,8 @@ LAZULI_FUSES("a long loop is planned once, with the scalars of each turn") {
 
 LAZULI_FUSES("wraps of one block are one array") {
   test::need_generated_kernels();
-  lz::device_array<int> a{1, 2, 3, 4}, out;
+  lz::device_array<int> a{1, 2, 3, 4};
+  lz::device_array<int> out;
   int* const first = a.data();
   const lz::lazy_scope lazy;
   a += 10;

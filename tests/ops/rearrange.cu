@@ -93,7 +93,8 @@ LAZULI_TEST("a reshape that strides can express keeps a statement to one kernel"
   const lz::array<float, 3, Space> a = lz::ones<float>(4, 6, 8);
   lz::array<float, 3, Space> out;
   const auto groups = reshape(a, 4, 2, 24);
-  CHECK(explain(out, reshape(groups / sum(groups, -1, lz::keepdims), 4, 2, 24)).kernels == 1);
+  CHECK(explain(out, reshape(groups / sum(groups, -1, lz::keepdims), 4, 2, 24)).kernels ==
+        (test::fuses_rows<Space>() ? 1 : 2));
 }
 
 LAZULI_TEST("view_as reinterprets bytes in place") {

@@ -45,7 +45,7 @@ LAZULI_TEST("softmax is one kernel while its rows fit, and right when they do no
     if (std::same_as<Space, lz::host>) {
       CHECK(is_one_kernel(steps) == (width <= 16384));
       CHECK(steps.temporaries == (width <= 16384 ? 0 : 2)); // the maximum is found only once
-    } else if (lz::detail::chosen_kernels() != lz::detail::kernel_choice::prebuilt) {
+    } else if (test::fuses_rows<Space>()) {
       CHECK(steps.kernels == (width <= 16384 ? 1 : 2));
       CHECK(steps.temporaries == steps.kernels - 1);
     }
@@ -67,7 +67,8 @@ LAZULI_TEST("layer norm is one kernel, also when it hands out its statistics") {
     lz::array<float, 1, Space> means;
     const auto d = x - mean(x, -1, keepdims);
     const auto normal = d / sqrt(mean(d * d, -1, keepdims) + 1e-5F) * gain + bias;
-    CHECK(is_one_kernel(explain(lz::tie(x, means), lz::fuse(normal, mean(x, 1)))));
+    CHECK(is_one_kernel(explain(lz::tie(x, means), lz::fuse(normal, mean(x, 1)))) ==
+          test::fuses_rows<Space>());
     lz::tie(x, means) = lz::fuse(normal, mean(x, 1));
 
     std::vector<double> wanted_means;

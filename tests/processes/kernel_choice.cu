@@ -33,7 +33,8 @@ TEST_CASE_METHOD(test::with_gpu, "only statements that gain get a generated kern
     const auto corner = a(slice(8), slice(8));
     return is_generated(explain(c, a + transpose(a))) &&
            is_generated(explain(c, a + roll(a, 1, 0))) &&
-           !is_generated(explain(c(_, 0), sum(a, 1))) &&
+           is_generated(explain(c(_, 0), sum(a, 1))) &&
+           !is_generated(explain(c(slice(8), 0), sum(corner, 1))) &&
            is_generated(explain(c, sum(lz::device_array<float, 3>(side, side, 3), 2))) &&
            !is_generated(explain(c, a * 2 + c)) &&
            !is_generated(explain(c, lz::map(twice{}, transpose(a)))) &&

@@ -37,6 +37,13 @@ inline void need_generated_kernels() {
   }
 }
 
+// On the device it takes a generated kernel to use reductions row by row.
+template <class Space>
+bool fuses_rows() {
+  return std::same_as<Space, lz::host> ||
+         lz::detail::chosen_kernels() != lz::detail::kernel_choice::prebuilt;
+}
+
 template <class T>
 using list = std::vector<T>;
 

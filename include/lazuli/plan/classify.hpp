@@ -78,9 +78,8 @@ private:
       made.terms.push_back({term.value, stride_of(each, term.factor)});
     }
     each.for_each_input([&, this](int input) { made.axes |= body_[input].axes; });
-    if (each.op != operation::store) {
-      each.for_each_input([&, this](int input) { take_granule(made.input_granule, input); });
-    }
+    visit_inputs(each.op == operation::store ? list_of<int>() : each.arguments, each.map.terms,
+                 each.guard, [&, this](int input) { take_granule(made.input_granule, input); });
     for (const index_term& term : each.map.terms) {
       made.input_axes |= body_[term.value].axes;
     }

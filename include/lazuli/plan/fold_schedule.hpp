@@ -65,6 +65,9 @@ inline void lay_across(const fold_nest& nest, fold_tiling& how, int most_bits) {
 inline bool fit_group(const fold_nest& nest, fold_tiling& how, int most) {
   direction along = how.along;
   const index_t cells = divide_up(extent_of(nest, along, along.tile_axis), along.positions);
+  if (cells == 0) {
+    return false;
+  }
   along.spacing = along.packet < along.positions ? static_cast<int>(smaller(cells, most)) : 1;
   const index_t group = cell_count(nest, along);
   if (cells > most || group > most || group == 0) {

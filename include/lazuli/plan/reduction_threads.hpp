@@ -85,7 +85,7 @@ public:
     } else if (!in_registers) {
       step_along_rows();
     }
-    threads.takes_registers = work.scans || !work.streams ? 1 : 0;
+    threads.takes_registers = !work.streams || (work.scans && each.tile.size() == 1) ? 1 : 0;
     const int group = threads.inner * threads.lanes;
     threads.outer = threads.is_split != 0 ? 1 : static_cast<int>(larger(small_block / group, 1));
   }

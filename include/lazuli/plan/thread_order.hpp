@@ -188,7 +188,7 @@ private:
       }
     }
     unsigned counted = finished_;
-    const auto count_rest = [&](int axis) {
+    const auto count_rest = [&, this](int axis) {
       if (axis != no_value && axis < kernel_.rank && !has_axis(counted, axis)) {
         add(axis, 0);
         counted |= 1U << axis;

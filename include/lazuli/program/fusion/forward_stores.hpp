@@ -105,6 +105,19 @@ public:
     return all;
   }
 
+  // The axes of the new program along which an evaluation's position moves.
+  [[nodiscard]] unsigned axes_in(int evaluation) const {
+    unsigned axes = 0;
+    for (const index_map& coordinate : evaluations_[evaluation].position) {
+      axes |= axes_of(coordinate);
+    }
+    return axes;
+  }
+
+  int inside(index_map coordinate, index_t extent) {
+    return add({operation::inside, nullptr, {}, std::move(coordinate), extent});
+  }
+
   int both(int a, int b) { return a == no_value ? b : add({operation::both, nullptr, {a, b}}); }
   int negation(int of) { return add({operation::negation, nullptr, {of}}); }
 
@@ -145,10 +158,6 @@ private:
 
   [[nodiscard]] const value& store_of(int store) const {
     return steps_[stores.all[store].step]->values[stores.all[store].number];
-  }
-
-  int inside(index_map coordinate, index_t extent) {
-    return add({operation::inside, nullptr, {}, std::move(coordinate), extent});
   }
 
   int evaluate(int evaluation, int number) {

@@ -225,6 +225,17 @@ private:
     return true;
   }
 
+  // A store with fewer axes than the frame happens at the start of the others.
+  int is_first_copy(const output& each) {
+    int all = values_.add(truth_value(true));
+    for (int axis = 0; axis < values_.made.rank && !reduces_; ++axis) {
+      if (!has_axis(values_.axes_in(each.evaluation), axis)) {
+        all = values_.both(all, values_.inside(index_map::of_axis(axis), 1));
+      }
+    }
+    return all;
+  }
+
   // An element that two stores write is left to the later one.
   bool evaluate_outputs() {
     for (output& each : outputs_) {
@@ -240,7 +251,7 @@ private:
       each.made = step.values[store_of(each).number];
       each.made.arguments = {values_.value_in(each.evaluation, each.made.arguments[0])};
       each.made.map = values_.map_in(each.evaluation, each.made.map);
-      each.made.guard = values_.is_real(each.evaluation);
+      each.made.guard = values_.both(values_.is_real(each.evaluation), is_first_copy(each));
       for (const output& later : outputs_) {
         if (later.is_written && store_of(later).step > store_of(each).step) {
           const relation how = store_of(later).box.locate(store_of(each).pattern);

@@ -1,6 +1,7 @@
 // The definitions of what generator.hpp declares.
 #pragma once
 
+#include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/kernel_cache.hpp>
 #include <lazuli/backend/cuda/generate/launch_cache.hpp>
 #include <lazuli/backend/cuda/queue_kernel.hpp>

@@ -124,6 +124,7 @@ inline constexpr const char* limits = R"(namespace lazuli::cuda::std {
     static constexpr int digits = 8 * int(sizeof(T)) - lazuli::std::is_signed_v<T>;
     LAZULI_INLINE static constexpr T max() { return T(~0ULL >> (64 - digits)); }
     LAZULI_INLINE static constexpr T min() { return T(~max()); }
+    LAZULI_INLINE static constexpr T quiet_NaN() { return T(); }
   };
 
   template <lazuli::std::floating_point T>

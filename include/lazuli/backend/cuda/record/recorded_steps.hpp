@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/backend/cuda/record/step_form.hpp>
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/program/fusion/sequence.hpp>
 #include <lazuli/runtime/deferred_memory.hpp>
 
