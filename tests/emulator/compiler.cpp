@@ -1,6 +1,6 @@
 // Stands between Lazuli and NVRTC, through the linker's --wrap=dlsym. NVRTC compiles each kernel,
-// and a warning, a spill or a stack frame is then an error. The "cubin" that Lazuli gets is the
-// source.
+// and a warning, a spill or a stack frame in one whose cubin is taken is an error. The "cubin" that
+// Lazuli gets is the source.
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -22,6 +22,7 @@ namespace {
 struct compilation {
   void* library = nullptr;
   std::string source;
+  bool is_clean = false;
 };
 
 compilation& latest() {
@@ -51,20 +52,20 @@ nvrtcResult create(nvrtcProgram* unit, const char* source, const char* name, int
 
 nvrtcResult compile(nvrtcProgram unit, int count, const char* const* given) {
   std::vector<const char*> options(given, given + count);
-  options.insert(options.end(), {"-Xptxas=-v", "--no-cache"});
+  options.push_back("-Xptxas=-v");
   const nvrtcResult status =
       LAZULI_REAL(nvrtcCompileProgram)(unit, static_cast<int>(options.size()), options.data());
   std::size_t size = 0;
   LAZULI_REAL(nvrtcGetProgramLogSize)(unit, &size);
   std::string log(size, ' ');
   LAZULI_REAL(nvrtcGetProgramLog)(unit, log.data());
-  return status == NVRTC_SUCCESS && !is_clean(log, latest().source) ? NVRTC_ERROR_COMPILATION
-                                                                    : status;
+  latest().is_clean = is_clean(log, latest().source);
+  return status;
 }
 
 nvrtcResult size_of_cubin(nvrtcProgram /*unit*/, std::size_t* size) {
   *size = latest().source.size();
-  return NVRTC_SUCCESS;
+  return latest().is_clean ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }
 
 nvrtcResult get_cubin(nvrtcProgram /*unit*/, char* to) {

@@ -163,7 +163,7 @@ LAZULI_FUSES("coupled fields share a pass") {
 
 LAZULI_FUSES("a small solver takes its boundary rows and its residual along") {
   const lz::plan steps = check_against_host([]<class Space>(Space, const auto& lazy_part) {
-    auto p = noise<Space>({201, 201});
+    auto p = noise<Space>({side() / 15 + 24, side() / 15 + 24});
     lz::array<std::int64_t, 0, Space> change;
     lazy_part([&] {
       for (int step = 0; step < 4; ++step) {

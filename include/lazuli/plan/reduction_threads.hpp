@@ -51,7 +51,7 @@ struct reduction_threads {
   int certain = 0;  // if it has no loop, how many of them are never past the end
   int loops = 0;    // 2 if a row is so long that totals are carried out of an inner loop
   int is_split = 0;
-  int takes_registers = 0; // as many as it likes, which is better than spilling to fit more blocks
+  int takes_registers = 0; // as many as it likes, since it has no memory to wait for
 
   [[nodiscard]] int block() const { return inner * lanes * outer; }
 };
@@ -85,7 +85,7 @@ public:
     } else if (!in_registers) {
       step_along_rows();
     }
-    threads.takes_registers = !work.streams || (work.scans && each.tile.size() == 1) ? 1 : 0;
+    threads.takes_registers = work.streams ? 0 : 1;
     const int group = threads.inner * threads.lanes;
     threads.outer = threads.is_split != 0 ? 1 : static_cast<int>(larger(small_block / group, 1));
   }

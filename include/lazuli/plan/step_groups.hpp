@@ -187,7 +187,7 @@ private:
     for (int first = 0; first < count; ++first) {
       if (std::isfinite(least[first])) {
         const auto [one, other] = good_ends(first, alone);
-        for (const int end : {one, other}) {
+        for (const int end : {one, other, first + 1}) {
           // Sums in another order must not break a tie, or a loop would have groups of every
           // length.
           if (const double total = least[first] + estimate_for(first, end).time;

@@ -54,37 +54,54 @@ public:
     return text_from({key, "\n", source});
   }
 
-  // Gives a cubin, which needs nothing more of the driver, however old that is.
+  // Gives a cubin, which needs nothing more of the driver, however old that is. ptxas may spill
+  // registers to fit one more block, and is then told that one block will do.
   [[nodiscard]] std::string compile(const std::string& source, int architecture) const {
+    const std::size_t bounds_end = source.find_first_of(",)", source.find("__launch_bounds__("));
+    const bool has_choice = bounds_end != std::string::npos && source[bounds_end] == ')';
+    const std::string cubin = attempt(source, architecture, !has_choice);
+    return cubin.empty()
+               ? attempt(std::string(source).insert(bounds_end, ", 1"), architecture, true)
+               : cubin;
+  }
+
+private:
+  // Warning 177 is for an unused name, such as the load of a piece that a position does not choose.
+  // What NVRTC took from a cache of its own would come without the warnings.
+  static constexpr const char* options[] = {"-std=c++20", "-minimal", "-diag-suppress=177",
+                                            "--no-cache", "-Xptxas=--warn-on-spills"};
+
+  // The result is empty if it spills and may not.
+  [[nodiscard]] std::string attempt(const std::string& source, int architecture,
+                                    bool may_spill) const {
     nvrtcProgram unit = nullptr;
     nvrtcResult status = LAZULI_NVRTC(nvrtcCreateProgram)(&unit, source.c_str(), "lazuli_kernel.cu",
                                                           0, nullptr, nullptr);
-    std::string result;
+    std::string log;
+    std::string cubin;
     if (status == NVRTC_SUCCESS) {
       const std::string target = text_from({"-arch=sm_", architecture});
       std::vector<const char*> all(std::begin(options), std::end(options));
       all.push_back(target.c_str());
       status = LAZULI_NVRTC(nvrtcCompileProgram)(unit, static_cast<int>(all.size()), all.data());
-      const bool compiled = status == NVRTC_SUCCESS;
       std::size_t size = 0;
-      (compiled ? LAZULI_NVRTC(nvrtcGetCUBINSize) : LAZULI_NVRTC(nvrtcGetProgramLogSize))(unit,
-                                                                                          &size);
-      result.resize(size);
-      (compiled ? LAZULI_NVRTC(nvrtcGetCUBIN) : LAZULI_NVRTC(nvrtcGetProgramLog))(unit,
-                                                                                  result.data());
+      LAZULI_NVRTC(nvrtcGetProgramLogSize)(unit, &size);
+      log.resize(size);
+      LAZULI_NVRTC(nvrtcGetProgramLog)(unit, log.data());
+      if (status == NVRTC_SUCCESS && (may_spill || log.find("spilled") == std::string::npos)) {
+        status = LAZULI_NVRTC(nvrtcGetCUBINSize)(unit, &size);
+        cubin.resize(size);
+        LAZULI_NVRTC(nvrtcGetCUBIN)(unit, cubin.data());
+      }
       LAZULI_NVRTC(nvrtcDestroyProgram)(&unit);
     }
     if (status != NVRTC_SUCCESS) {
       fail<cuda_error>(
           {"compiling a generated kernel failed: ", LAZULI_NVRTC(nvrtcGetErrorString)(status), "\n",
-           result.substr(0, result.find('\0'))});
+           log.substr(0, log.find('\0'))});
     }
-    return result;
+    return cubin;
   }
-
-private:
-  // Warning 177 is for an unused name, such as the load of a piece that a position does not choose.
-  static constexpr const char* options[] = {"-std=c++20", "-minimal", "-diag-suppress=177"};
 
   nvrtc() {
     const std::string name = text_from({"libnvrtc.so.", CUDART_VERSION / 1000});
