@@ -132,10 +132,14 @@ private:
       const fusion made = fuse(first, end);
       double time =
           made.result == fusion::outcome::made ? time_(made.whole, end - first > 1) : INFINITY;
+      list_of<const program*> copies;
       for (const fusion::copy_back& each : made.copies) {
-        time += is_soon_covered(first_life_[first] + each.store, first, end)
-                    ? 0
-                    : time_(each.step, false);
+        if (!is_soon_covered(first_life_[first] + each.store, first, end)) {
+          copies.push_back(&each.step);
+        }
+      }
+      for (const program& each : kernels_for(copies)) {
+        time += time_(each, false);
       }
       known->second = {made.result, time};
     }
@@ -205,19 +209,28 @@ private:
     return ends;
   }
 
-  void add_copies() {
-    list_of<const program*> steps;
-    for (const shadowed_store& each : shadowed_) {
-      steps.push_back(&each.step);
-    }
-    fusion all = steps.empty() ? fusion{fusion::outcome::impossible}
-                               : step_fuser::run(steps, list_of<int>(steps.size(), 1), in_.regions);
-    if (all.result == fusion::outcome::made && std::isfinite(time_(all.whole, true))) {
-      groups_.push_back({std::move(all.whole), 0});
-    } else {
-      for (const program* each : steps) {
-        groups_.push_back({*each, 0});
+  // Copies from shadows are one kernel if they can be.
+  list_of<program> kernels_for(const list_of<const program*>& copies) {
+    if (copies.count() > 1) {
+      fusion all = step_fuser::run(copies, list_of<int>(copies.size(), 1), in_.regions);
+      if (all.result == fusion::outcome::made && std::isfinite(time_(all.whole, true))) {
+        return {std::move(all.whole)};
       }
+    }
+    list_of<program> apart;
+    for (const program* each : copies) {
+      apart.push_back(*each);
+    }
+    return apart;
+  }
+
+  void add_copies() {
+    list_of<const program*> copies;
+    for (const shadowed_store& each : shadowed_) {
+      copies.push_back(&each.step);
+    }
+    for (program& each : kernels_for(copies)) {
+      groups_.push_back({std::move(each), 0});
     }
     shadowed_.clear();
   }
