@@ -5,6 +5,7 @@
 #include <lazuli/backend/cuda/copy/copy.hpp>
 #include <lazuli/backend/cuda/copy/crossing.hpp>
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
+#include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
 #include <lazuli/backend/cuda/generate/reductions.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>

@@ -35,8 +35,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER sources EXCLUDE REGEX
      "/tests/(compile_errors|consumers|emulator|fuzz|linalg|interop/mpi|interop/python|processes|releases)/")
 file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cu)
-if(LAZULI_SANITIZE) # these have only device cases
-  list(FILTER sources EXCLUDE REGEX "/(generated_[a-z]+|lazy_[a-z]+|random_statements)\\.(cpp|cu)$")
+if(LAZULI_SANITIZE) # these have only device cases, or would take minutes
+  list(FILTER sources EXCLUDE REGEX "/(generated_[a-z]+|lazy_[a-z]+|random_statements|fusion)\\.(cpp|cu)$")
 endif()
 if(LAZULI_QUICK)
   include(cmake/quick.cmake)

@@ -28,7 +28,7 @@ void check_sorted_rows(index_t rows, index_t length) {
   std::vector<T> values = noise<T>(rows * length, 50);
   for (T& each : values) {
     const T odd[] = {std::numeric_limits<T>::quiet_NaN(), T(-T{}), std::numeric_limits<T>::max()};
-    each = each < 3 ? odd[static_cast<int>(each)] : T(each - 3);
+    each = each < 3 ? odd[static_cast<std::uint8_t>(each)] : T(each - 3);
   }
   lz::array<T, 2, Space> a(rows, length);
   a = lz::copy(values);

@@ -50,6 +50,7 @@ struct table {
     std::vector<double> results;
     for (index_t line = 0; line < lines(); ++line) {
       std::vector<double> own;
+      own.reserve(static_cast<std::size_t>(length()));
       for (index_t i = 0; i < length(); ++i) {
         own.push_back(values[place(line, i)]);
       }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-using lz::_, lz::index_t, lz::shape, lz::slice;
+using lz::index_t, lz::shape, lz::slice;
 using test::check_agreement, test::dice, test::twins;
 
 #define LAZULI_SCANS(kind) TEST_CASE("generated scans: " kind " (device)", "[device][generated]")
@@ -51,7 +51,7 @@ LAZULI_SCANS("rows and columns, in one block and in several") {
 
 LAZULI_SCANS("special values, and axes of one element or none") {
   test::need_generated_kernels();
-  const lz::device_array<double> a{-0.0, 2, INFINITY, 1, -INFINITY, 1};
+  const lz::device_array<double> a{-0.0, 2, HUGE_VAL, 1, -HUGE_VAL, 1};
   const std::vector<double> totals = lz::to_vector(cumsum(a));
   CHECK(std::signbit(totals[0]));
   CHECK((totals[1] == 2 && totals[3] == INFINITY && std::isnan(totals[5])));

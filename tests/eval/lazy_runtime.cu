@@ -72,7 +72,7 @@ LAZULI_LAZY("statements that cannot be recorded see those that were") {
   using bytes = lz::device_array<std::uint8_t, 3>;
   const bytes image = lz::astype<std::uint8_t>(lz::indices(lz::shape{301, 257, 131}, 1));
   const bytes turned = transpose(image);
-  CHECK(sum(turned(_, 5)).item() == 5 * 301 * 131);
+  CHECK(sum(turned(_, 5)).item() == std::uint64_t{5} * 301 * 131);
 }
 
 LAZULI_LAZY("statements run on the stream that was current") {

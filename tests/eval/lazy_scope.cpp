@@ -272,6 +272,7 @@ LAZULI_FUSES("a long loop is planned once, with the scalars of each turn") {
   CHECK(after.compiled + after.from_disk - before.compiled - before.from_disk <= 12);
   CHECK(after.launched - before.launched < 900);
   std::vector<int> wanted;
+  wanted.reserve(3000);
   for (int step = 0; step < 3000; ++step) {
     wanted.push_back(step * (step + 1) / 2 + 1);
   }

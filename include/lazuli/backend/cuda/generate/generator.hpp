@@ -2,22 +2,12 @@
 // it once.
 #pragma once
 
+#include <lazuli/backend/cuda/generate/tape_record.hpp>
 #include <lazuli/base/config.hpp>
-#include <lazuli/program/tape.hpp>
-#include <lazuli/runtime/recording.hpp>
 
 #include <string>
 
 namespace lazuli::detail {
-
-inline constexpr const char* generated_method = "kernel generated at run time";
-
-// The record of a lazy_scope, as those who have a tape see it.
-struct tape_record : statement_record {
-  void (*add)(tape_record&, const tape& statement);
-};
-
-inline tape_record& current_record() { return *static_cast<tape_record*>(recording); }
 
 // Whether kernels can be generated for the current device. If they are `needed` and cannot, it
 // throws an error that says why.

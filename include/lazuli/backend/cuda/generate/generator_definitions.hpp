@@ -1,9 +1,9 @@
 // The definitions of what generator.hpp declares.
 #pragma once
 
-#include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/kernel_cache.hpp>
 #include <lazuli/backend/cuda/generate/launch_cache.hpp>
+#include <lazuli/backend/cuda/generate/tape_record.hpp>
 #include <lazuli/backend/cuda/queue_kernel.hpp>
 #include <lazuli/plan/classify.hpp>
 #include <lazuli/runtime/shared.hpp>
