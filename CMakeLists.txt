@@ -39,6 +39,7 @@ endif()
 if(NOT LAZULI_QUICK)
   lazuli_enable_cuda()
 endif()
+include(cmake/join_sources.cmake)
 include(cmake/warnings.cmake)
 
 if((LAZULI_EXAMPLES OR LAZULI_TESTS) AND NOT LAZULI_SANITIZE AND NOT LAZULI_QUICK)

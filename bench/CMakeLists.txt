@@ -3,11 +3,13 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 lazuli_find_dependency(benchmark VERSION 1.7 CONDA benchmark=1.8.4
                        GIT https://github.com/google/benchmark.git TAG v1.8.4)
 
-add_executable(lazuli_bench headline.cu layouts.cu stencils.cu black_scholes.cu
-               reductions.cu rows.cu sweep.cu indexing.cu monte_carlo.cu
-               copies.cu launch.cu libraries.cu applications.cu
-               everyday/stencils.cu everyday/short_axes.cu everyday/rearranged.cu
-               everyday/reductions.cu everyday/algorithms.cu programs/programs.cu)
+set(rows headline.cu layouts.cu stencils.cu black_scholes.cu reductions.cu rows.cu sweep.cu indexing.cu
+         monte_carlo.cu copies.cu libraries.cu applications.cu
+         everyday/stencils.cu everyday/short_axes.cu everyday/rearranged.cu
+         everyday/reductions.cu everyday/algorithms.cu programs/programs.cu)
+lazuli_join_sources(rows)
+# The host's time in launch.cu is that of a file of usual size, in which more is inlined.
+add_executable(lazuli_bench ${rows} launch.cu)
 target_link_libraries(lazuli_bench PRIVATE lazuli::compiled lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark_main)
 
 if(TARGET lazuli::mpi)

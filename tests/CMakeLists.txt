@@ -43,6 +43,11 @@ if(LAZULI_QUICK)
   return()
 endif()
 
+list(FILTER sources EXCLUDE REGEX "/(support/main|backend/optimised)\\.cpp$")
+lazuli_join_sources(sources)
+lazuli_join_sources(linalg_sources)
+list(APPEND sources support/main.cpp backend/optimised.cpp)
+
 # The emulator links the same cases to a runtime of its own.
 add_library(lazuli_cases OBJECT ${sources})
 target_include_directories(lazuli_cases PUBLIC .)
@@ -76,7 +81,6 @@ if(LAZULI_SANITIZE)
   endforeach()
   target_compile_options(lazuli_cases PRIVATE ${sanitizers})
   target_compile_options(lazuli_compiled PRIVATE ${sanitizers})
-  target_precompile_headers(lazuli_cases PRIVATE support/spaces.hpp)
 
   # ThreadSanitizer cannot share a program with the others.
   add_executable(lazuli_thread_tests runtime/history.cpp runtime/memory.cu support/main.cpp)
