@@ -64,6 +64,20 @@ class Peer:
     def in_c_order(self, values: Array) -> Array:
         return self.xp.ascontiguousarray(values)
 
+    def put(self, target: Array, where: Any, values: Array) -> Array:
+        target[where] = values
+        return target
+
+    def loop(self, start: int, stop: int, body: Function, state: Any) -> Any:
+        for turn in range(start, stop):
+            state = body(turn, state)
+        return state
+
+    def repeated(self, step: Function, count: int, has_long_loop: bool) -> Function:
+        """A function from a tuple of arrays, which it may overwrite, to those `count` steps on."""
+        fast = step if has_long_loop else self.compiled(step)
+        return lambda state: self.loop(0, count, lambda _, arrays: fast(*arrays), state)
+
     def captured(self, work: Function) -> Function | None:
         """A function that replays the work as a CUDA graph, if the library has a way."""
         return None
@@ -159,6 +173,19 @@ class Jax(Peer):
 
     def in_c_order(self, values: Array) -> Array:
         return values  # as every result is
+
+    def put(self, target: Array, where: Any, values: Array) -> Array:
+        return target.at[where].set(values)
+
+    def loop(self, start: int, stop: int, body: Function, state: Any) -> Any:
+        return self.jax.lax.fori_loop(start, stop, body, state)
+
+    def repeated(self, step: Function, count: int, has_long_loop: bool) -> Function:
+        def steps(state: tuple[Array, ...]) -> Any:
+            return self.loop(0, count, lambda _, arrays: step(*arrays), state)
+
+        fast: Function = self.jax.jit(steps, donate_argnums=0)
+        return fast
 
 
 class CuPy(Peer):

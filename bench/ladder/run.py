@@ -11,6 +11,7 @@ from pathlib import Path
 
 from everyday import everyday
 from peers import PEERS, Peer
+from programs import programs
 from report import Results, write_report
 from rows import applications, statements
 
@@ -57,16 +58,25 @@ def main() -> None:
     nobody = Peer()
     ladder = list(statements(nobody) | applications(nobody))
     others = list(everyday(nobody))
+    whole = list(programs(nobody))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the path of lazuli_bench")
     parser.add_argument("folder", type=Path, help="for ladder.md, ladder.svg and ladder.json")
-    parser.add_argument("--rows", nargs="+", choices=ladder + others, default=ladder, metavar="ROW")
+    every = ladder + others + whole
+    parser.add_argument("--rows", nargs="+", choices=every, default=ladder, metavar="ROW")
     parser.add_argument(
         "--everyday",
         action="store_const",
         const=others,
         dest="rows",
         help="the everyday statements in place of the ladder",
+    )
+    parser.add_argument(
+        "--programs",
+        action="store_const",
+        const=whole,
+        dest="rows",
+        help="the whole programs in place of the ladder",
     )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     given = parser.parse_args()

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from everyday import everyday
 from peers import PEERS, Array, Function, Peer
+from programs import Program, programs
 from rows import STEPS, Noise, Row, applications, statements
 
 
@@ -56,13 +57,33 @@ def measure(peer: Peer, row: Row, sample: Array) -> dict[str, Any]:
     return figures
 
 
+def measure_program(peer: Peer, program: Program, sample: Array) -> dict[str, Any]:
+    state = program.state(Noise(peer))
+    steps = peer.repeated(program.step, program.steps, program.has_long_loop)
+
+    def advance() -> Array:
+        nonlocal state
+        state = steps(state)
+        return state[0]
+
+    right = agrees(peer, advance(), sample, 1e-4)
+    figures = {"us": microseconds(peer, advance) / program.steps, "agrees": right}
+    if (replay := peer.captured(lambda: steps(state))) is not None:
+        figures["graph_us"] = microseconds(peer, replay) / program.steps
+    return figures
+
+
 def main() -> None:
     name, folder, *wanted = sys.argv[1:]
     peer = PEERS[name]()
     rows = statements(peer) | applications(peer) | everyday(peer)
     for row in wanted:
         try:
-            figures = measure(peer, rows[row], np.load(Path(folder, f"{row}.npy")))
+            sample = np.load(Path(folder, f"{row}.npy"))
+            if row in rows:
+                figures = measure(peer, rows[row], sample)
+            else:
+                figures = measure_program(peer, programs(peer)[row], sample)
         except Exception as failure:  # the other rows are still worth having
             figures = {"error": f"{type(failure).__name__}: {failure}"[:500]}
         print(json.dumps({"row": row} | figures), flush=True)

@@ -12,7 +12,7 @@ namespace {
 
 template <class Program>
 void time_program(benchmark::State& state, const std::string& name, index_t side, bool is_lazy) {
-  constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/rows.py
+  constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/programs.py
   using T = typename decltype(Program::result)::value_type;
   last_seed = 0;
   Program program(

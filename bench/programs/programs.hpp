@@ -162,6 +162,48 @@ struct cavity {
   }
 };
 
+// A step of incompressible flow under a moving lid, by Chorin's projection.
+template <class T>
+struct lid_flow {
+  lz::device_array<T, 2> result, v, p;
+
+  lid_flow(const auto& noise, index_t n) : result(noise(n, n)), v(noise(n, n)), p(noise(n, n)) {}
+
+  static auto across(const auto& a) { return T(0.5) * (a(in, hi) - a(in, lo)); }
+  static auto down(const auto& a) { return T(0.5) * (a(hi, in) - a(lo, in)); }
+  static auto around(const auto& a) { return a(in, hi) + a(in, lo) + a(hi, in) + a(lo, in); }
+
+  void step() {
+    auto& u = result;
+    const auto u0 = eval(u);
+    const auto v0 = eval(v);
+    const auto moved = [&](const auto& a) {
+      return a(in, in) - T(0.1) * (u0(in, in) * across(a) + v0(in, in) * down(a)) +
+             T(0.1) * (around(a) - 4 * a(in, in));
+    };
+    u(in, in) = moved(u0);
+    v(in, in) = moved(v0);
+    const auto divergence = eval(across(u) + down(v));
+    for (int sweep = 0; sweep < 8; ++sweep) {
+      const auto old = eval(p);
+      p(in, in) = T(0.25) * (around(old) - divergence);
+      p(_, 0) = p(_, 1);
+      p(_, -1) = p(_, -2);
+      p(0) = p(1);
+      p(-1) = 0;
+    }
+    u(in, in) -= across(p);
+    v(in, in) -= down(p);
+    for (auto* const each : {&u, &v}) {
+      (*each)(0) = 0;
+      (*each)(_, 0) = 0;
+      (*each)(_, -1) = 0;
+    }
+    u(-1) = 1;
+    v(-1) = 0;
+  }
+};
+
 // Calls `add` with the type, the name and the side of each.
 template <class Add>
 void for_each_program(const Add& add) {
@@ -171,9 +213,13 @@ void for_each_program(const Add& add) {
   add(std::type_identity<gray_scott<float>>{}, "gray_scott", 4096);
   add(std::type_identity<heat_3d<float>>{}, "heat_400", 400);
   add(std::type_identity<heat_3d<double>>{}, "heat_120_f64", 120);
+  add(std::type_identity<heat_3d<float>>{}, "heat_120", 120);
+  add(std::type_identity<diffusion_chain<float>>{}, "chain", 256);
   add(std::type_identity<diffusion_chain<double>>{}, "chain_f64", 256);
+  add(std::type_identity<tridiagonal<float>>{}, "tridiagonal", 256);
   add(std::type_identity<tridiagonal<double>>{}, "tridiagonal_f64", 256);
   add(std::type_identity<cavity<double>>{}, "cavity_f64", 201);
+  add(std::type_identity<lid_flow<float>>{}, "lid_flow", 257);
 }
 
 } // namespace bench

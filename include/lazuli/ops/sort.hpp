@@ -45,9 +45,19 @@ public:
       order_[i] = i;
     }
     std::swap(order_[check_axis(operation, axis, rank)], order_[rank - 1]);
-    keys_ = detail::apply<fn::with_one_nan>(lazuli::permute_dims(e, order_));
-    length_ = keys_.shape(-1);
-    rows_ = length_ == 0 ? 0 : keys_.size() / length_;
+    const auto ordered = lazuli::permute_dims(e, order_);
+    length_ = ordered.shape(-1);
+    rows_ = length_ == 0 ? 0 : ordered.size() / length_;
+    if constexpr (is_leaf<node_t<decltype(ordered)>>) {
+      if (suits_blocks() && ordered.is_contiguous()) {
+        given_ = detail::node_of(ordered);
+        return;
+      }
+    }
+    keys_ = detail::apply<fn::with_one_nan>(ordered);
+    if (suits_blocks()) {
+      given_ = inside::of(keys_);
+    }
   }
 
   array<T, rank, space> values() && {
@@ -56,15 +66,18 @@ public:
     }
     if constexpr (std::same_as<space, host>) {
       detail::sort_rows(keys_.data(), rows_, length_);
-    } else if (!sorted_in_blocks<false>(nullptr)) {
-      if constexpr (rank == 1) {
-        radix_sort(inside::of(keys_));
-      } else {
-        const auto unsorted = keys_;
-        auto places = new_places();
-        find_flat_places(places);
-        keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
+    } else if (suits_blocks()) {
+      if (keys_.size() == 0) {
+        keys_ = detail::as_array(detail::allocate_beside<T>(given_, given_.shape()));
       }
+      sort_in_blocks<false>(inside::of(keys_).base(), nullptr);
+    } else if constexpr (rank == 1) {
+      radix_sort(inside::of(keys_));
+    } else {
+      const auto unsorted = keys_;
+      auto places = new_places(inside::of(keys_));
+      find_flat_places(places);
+      keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
     }
     return in_first_order(std::move(keys_));
   }
@@ -77,8 +90,10 @@ public:
       }
       return in_first_order(std::move(result));
     } else {
-      auto result = new_places();
-      if (rows_ > 0 && !sorted_in_blocks<true>(inside::of(result).base())) {
+      auto result = new_places(suits_blocks() ? given_ : inside::of(keys_));
+      if (suits_blocks()) {
+        sort_in_blocks<true>(nullptr, inside::of(result).base());
+      } else if (rows_ > 0) {
         find_flat_places(result);
         if (rows_ > 1) {
           result %= length_;
@@ -89,21 +104,21 @@ public:
   }
 
 private:
-  [[nodiscard]] array<index_t, rank, space> new_places() const {
-    return detail::as_array(detail::allocate_beside<index_t>(inside::of(keys_), keys_.shape()));
+  static array<index_t, rank, space> new_places(const leaf<T, rank, space>& beside) {
+    return detail::as_array(detail::allocate_beside<index_t>(beside, beside.shape()));
   }
 
-  // Returns false if the rows are too long for that.
+  [[nodiscard]] bool suits_blocks() const {
+    return std::same_as<space, device> && rows_ > 0 && length_ <= max_sorted_row;
+  }
+
   template <bool WithPlaces>
-  bool sorted_in_blocks([[maybe_unused]] index_t* places) {
+  void sort_in_blocks([[maybe_unused]] T* sorted, [[maybe_unused]] index_t* places) {
 #ifdef __CUDACC__
-    if (length_ <= max_sorted_row) {
-      const device_scope scope(inside::of(keys_).device_id());
-      detail::sort_short_rows<WithPlaces>(inside::of(keys_).base(), places, rows_, length_);
-      return true;
-    }
+    const device_scope scope(given_.device_id());
+    given_.storage->use(intent::read);
+    detail::sort_short_rows<WithPlaces>(given_.data(), sorted, places, rows_, length_);
 #endif
-    return false;
   }
 
   // Sorts all elements together, and then by their rows, which takes the same time for any shape.
@@ -129,6 +144,8 @@ private:
 
   axes<rank> order_;
   array<T, rank, space> keys_;
+  leaf<T, rank, space>
+      given_; // what blocks read: the operand itself if it is dense, and else the keys
   index_t length_;
   index_t rows_;
 };

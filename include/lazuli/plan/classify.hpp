@@ -168,8 +168,15 @@ private:
     }
   }
 
+  // The type of the offset is that of the positions. If they have 32 bits, the generator's first
+  // two rounds are partly the same for all threads.
   void add_draw(const value& each, instruction& made) {
-    made.offset = parameter(each.map.offset, false, false);
+    const reach positions = each.map.range(in_.extents);
+    const auto narrow = static_cast<std::uint32_t>(each.map.offset);
+    made.offset.parameter =
+        each.map.terms.empty() && positions.low >= 0 && positions.high <= UINT32_MAX
+            ? arguments_.add(symbol_of<std::uint32_t>, &narrow, false)
+            : arguments_.add(symbol_of<std::uint64_t>, &each.map.offset, false);
     made.extent = {each.extent};
     const bool in_runs = tiled_ && each.map.strides[0] == 1 &&
                          (bits_across_rows(each) | made.input_granule) % each.extent == 0;

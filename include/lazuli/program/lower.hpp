@@ -7,6 +7,7 @@
 #include <lazuli/program/tape.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
@@ -241,9 +242,29 @@ private:
     if (rows_are_empty_) {
       return finished(identity(node));
     }
+    if (is_narrow_sum(node)) {
+      const symbol* const word = symbol_of<std::uint32_t>;
+      const int total = made_.add({operation::reduce,
+                                   node[1].function,
+                                   {zero(word), converted(word, node + 3, {in.axes})}});
+      return finished(made_.add({operation::convert, node[1].type, {total}}));
+    }
     return finished(made_.add({operation::reduce,
                                node[1].function,
                                {identity(node), converted(node[1].type, node + 3, {in.axes})}}));
+  }
+
+  // Whether a sum of 64 bits cannot exceed 32, which take half the registers and instructions.
+  [[nodiscard]] bool is_narrow_sum(const tape_node* node) const {
+    const index_t largest = node[3].type->count - 1;
+    return node[1].function == symbol_of<fn::add> &&
+           (node[1].type == symbol_of<std::int64_t> || node[1].type == symbol_of<std::uint64_t>) &&
+           largest > 0 && made_.size(made_.reduced_axes) <= UINT32_MAX / largest;
+  }
+
+  int zero(const symbol* integer) {
+    static constexpr index_t bits = 0;
+    return made_.add({.op = operation::constant, .type = integer, .data = &bits});
   }
 
   int lower_scan(const tape_node* node, const scope& in) {
@@ -260,12 +281,10 @@ private:
   // Each value that is chosen goes after those before it, if there is room. The `first` of its
   // operand says for how many there is. The last position stores the count.
   void add_selection(const tape_node* node, const scope& in) {
-    static constexpr index_t zero = 0;
     const symbol* const counter = made_.size() <= INT32_MAX ? symbol_of<int> : symbol_of<index_t>;
     const int chosen = converted(symbol_of<bool>, node + 1, in);
     const int one = made_.add({operation::convert, counter, {chosen}});
-    const int none = made_.add({.op = operation::constant, .type = counter, .data = &zero});
-    const int place = made_.add({operation::scan, symbol_of<fn::add>, {none, one}, {}, 1});
+    const int place = made_.add({operation::scan, symbol_of<fn::add>, {zero(counter), one}, {}, 1});
 
     const operand& packed = tape_.table[node->operand + 1];
     const int fits =

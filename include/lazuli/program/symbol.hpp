@@ -5,6 +5,7 @@
 #include <lazuli/expr/functions/takes.hpp>
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 namespace lazuli::detail {
@@ -33,13 +34,17 @@ struct described {
     }
   }
 
-  static constexpr symbol value{
-      signature_with<T>,
-      std::is_empty_v<T> ? 0 : int{sizeof(T)},
-      alignof(T),
-      cost_of<T>,
-      std::is_unsigned_v<T> && sizeof(T) <= 2 ? 256 << (sizeof(T) - 1) % 2 * 8 : 0,
-      computed()};
+  static constexpr int count() {
+    if constexpr (std::is_unsigned_v<T> && sizeof(T) <= 2) {
+      return std::numeric_limits<T>::max() + 1;
+    } else {
+      return 0;
+    }
+  }
+
+  static constexpr symbol value{signature_with<T>, std::is_empty_v<T> ? 0 : int{sizeof(T)},
+                                alignof(T),        cost_of<T>,
+                                count(),           computed()};
 };
 
 // For a type that portable code can name.

@@ -205,7 +205,8 @@ private:
         each.alignment > 1 && (has_axis(tile_.whole_axes, 0) || tile_.widths[0] >= each.alignment);
     const index_t lane =
         in_runs ? (tile_.coordinate(position, 0) + each.residue) % each.alignment : 0;
-    const std::string first = named("std::uint64_t" + map_at(each, position, "index_t", -lane));
+    const std::string first = named(text_from(
+        {"decltype(", text_of_number(each.offset), ")", map_at(each, position, "index_t", -lane)}));
     const std::string batch =
         named(call_of(each, position, text_from({first, " / ", each.extent.known})));
     return named(in_runs ? text_from({batch, ".values[", lane, "]"})

@@ -3,6 +3,16 @@
 // kernel for every length.
 #pragma once
 
+#include <lazuli/plan/hardware.hpp>
+
+namespace lazuli::detail {
+
+// It is odd, so that the threads of a warp reach their own keys in different banks.
+inline constexpr int keys_per_thread = 17;
+inline constexpr int max_sorted_row = keys_per_thread * block_threads;
+
+} // namespace lazuli::detail
+
 #ifdef __CUDACC__
 
 #include <lazuli/backend/cuda/prebuilt/launch.hpp>
@@ -15,14 +25,12 @@
 
 namespace lazuli::detail {
 
-// It is odd, so that the threads of a warp reach their own keys in different banks.
-inline constexpr int keys_per_thread = 17;
-inline constexpr int max_sorted_row = keys_per_thread * block_threads;
-
-// The keys are dense. If there are `places`, they get the order and the keys stay as they are.
+// All are dense. The result goes to `places` if there are any, and else to `sorted`, which may be
+// `keys`.
 template <class T>
 struct row_sort_parameters {
-  T* keys;
+  const T* keys;
+  T* sorted;
   index_t* places;
   index_t rows;
   divisor length;
@@ -144,7 +152,7 @@ __global__ void __launch_bounds__(block_threads)
   });
   for_each_own([&](int i, bool is_own, index_t /*there*/, std::uint32_t here) {
     if (is_own) {
-      keys[here] = read[i];
+      keys[here] = convert<T>(fn::with_one_nan{}(computed(read[i])));
     }
   });
   __syncthreads();
@@ -161,7 +169,7 @@ __global__ void __launch_bounds__(block_threads)
     if (is_own && WithPlaces) {
       with.places[there] = places[here];
     } else if (is_own) {
-      with.keys[there] = keys[here];
+      with.sorted[there] = keys[here];
     }
   });
 }
@@ -169,9 +177,9 @@ __global__ void __launch_bounds__(block_threads)
 // The rows are not empty, and at most `max_sorted_row` long.
 template <bool WithPlaces, class T>
 // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the places
-void sort_short_rows(T* keys, index_t* places, index_t rows, index_t length) {
+void sort_short_rows(const T* keys, T* sorted, index_t* places, index_t rows, index_t length) {
   const int lanes = 1 << bits_for(divide_up(length, keys_per_thread));
-  row_sort_parameters<T> with{keys, places, rows, make_divisor(length), lanes};
+  row_sort_parameters<T> with{keys, sorted, places, rows, make_divisor(length), lanes};
   detail::launch<row_sort_kernel<T, WithPlaces>>(
       static_cast<unsigned>(divide_up(rows, block_threads / lanes)), {}, with);
 }
