@@ -9,8 +9,7 @@ from rows import STEPS, Noise, on
 
 State = tuple[Array, ...]
 
-at = np.s_
-ALL, IN, LO, HI, AFTER, BEFORE = at[:, 1:-1, :-2, 2:, 1:, :-1]
+ALL, IN, LO, HI, AFTER, BEFORE, CORE = np.s_[:, 1:-1, :-2, 2:, 1:, :-1, 2:-2]
 LEVELS = 160
 
 
@@ -76,14 +75,13 @@ def single_steps(peer: Peer) -> dict[str, Program]:
     put = peer.put
 
     def chain(_: Array, field: Array, coefficient: Array) -> State:
-        core = at[2:-2]
         laplacian = 4 * field[IN, IN] - around(field)
         down = laplacian[AFTER, IN] - laplacian[BEFORE, IN]
-        down = peer.xp.where(down * (field[2:-1, core] - field[1:-2, core]) > 0, 0, down)
+        down = peer.xp.where(down * (field[2:-1, CORE] - field[1:-2, CORE]) > 0, 0, down)
         across = laplacian[IN, AFTER] - laplacian[IN, BEFORE]
-        across = peer.xp.where(across * (field[core, 2:-1] - field[core, 1:-2]) > 0, 0, across)
+        across = peer.xp.where(across * (field[CORE, 2:-1] - field[CORE, 1:-2]) > 0, 0, across)
         fluxes = down[AFTER] - down[BEFORE] + across[:, AFTER] - across[:, BEFORE]
-        return field[core, core] - coefficient * fluxes, field, coefficient
+        return field[CORE, CORE] - coefficient * fluxes, field, coefficient
 
     def chain_state(noise: Noise, dtype: str) -> State:
         field, coefficient = on((260, 260, LEVELS), (256, 256, LEVELS), dtype=dtype)(noise)

@@ -81,6 +81,8 @@ void ptx(const char*, unsigned short& to, Floating from) {
 
 inline void ptx(const char*, float& product, float factor) { product *= factor; }
 
+inline void ptx(const char*, const void* /*prefetched*/) {}
+
 inline void ptx(const char*, long address, long first, long second) {
   reinterpret_cast<long*>(address)[0] = first;
   reinterpret_cast<long*>(address)[1] = second;
@@ -118,6 +120,16 @@ static inline unsigned __shfl_sync(unsigned, unsigned own, unsigned lane) {
   __syncwarp();
   return set[threadIdx.x / 32 * 32 + lane % 32];
 }
+
+static inline unsigned __ballot_sync(unsigned, bool own) {
+  unsigned votes = own ? 1U << threadIdx.x % 32 : 0;
+  for (unsigned apart = 1; apart < 32; apart *= 2) {
+    votes |= __shfl_sync(~0U, votes, threadIdx.x ^ apart);
+  }
+  return votes;
+}
+
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 
 inline unsigned atomicInc(unsigned* count, unsigned last) {
   const unsigned before = *count;

@@ -4,10 +4,17 @@
 // back to fit, and leaves out the positions that the one before it has.
 #pragma once
 
+#include <lazuli/plan/gaps.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 
 namespace lazuli::detail {
+
+inline written_runs runs_of(const loop_nest& nest) {
+  const operand& target = nest.destination();
+  return runs_of(address_of(target), target.size, nest.rank, nest.extents, target.strides,
+                 target.size);
+}
 
 struct brick {
   index_t extents[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1};

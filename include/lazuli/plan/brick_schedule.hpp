@@ -252,6 +252,15 @@ inline bool tiles_suffice(const loop_nest& nest, const tile_menu& menu) {
   return suffice;
 }
 
+// Where short runs leave gaps, it matters most that their sectors are prefetched, as generated
+// kernels do.
+inline bool suits_generated_tiles(const loop_nest& nest) {
+  constexpr index_t short_run = 512;
+  const written_runs runs = runs_of(nest);
+  return runs.split_sectors && nest.size() * nest.destination().size >= min_prefetched_bytes &&
+         runs.bytes <= short_run && transposed_axis(nest) == 0;
+}
+
 // Takes a simplified nest. The result has no blocks if tiles serve better.
 LAZULI_OUT_OF_LINE brick choose_bricks(const loop_nest& nest, const tile_menu& menu, int repeats) {
   if (nest.rank == 1 || nest.size() * nest.destination().size < min_brick_bytes ||

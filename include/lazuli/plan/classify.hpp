@@ -4,6 +4,7 @@
 #pragma once
 
 #include <lazuli/expr/functions/indices.hpp>
+#include <lazuli/plan/gaps.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/kernel_arguments.hpp>
 #include <lazuli/plan/kernel_class.hpp>
@@ -106,7 +107,7 @@ private:
       break;
     case operation::scan:
     case operation::truth: made.extent = {each.extent}; break;
-    case operation::check: made.extent = parameter(each.extent, false, true); break;
+    case operation::check: add_check(each, made); break;
     case operation::load:
     case operation::store: add_access(each, made); break;
     case operation::inside:
@@ -116,6 +117,13 @@ private:
     case operation::position: made.offset = parameter(each.map.offset, false, false); break;
     default: break;
     }
+  }
+
+  void add_check(const value& each, instruction& made) {
+    const auto narrow = static_cast<int>(each.extent);
+    made.extent.parameter = each.extent == narrow
+                                ? arguments_.add(symbol_of<int>, &narrow, true)
+                                : arguments_.add(symbol_of<index_t>, &each.extent, true);
   }
 
   void add_quotient(const value& each, instruction& made) {
@@ -174,7 +182,7 @@ private:
     const reach positions = each.map.range(in_.extents);
     const auto narrow = static_cast<std::uint32_t>(each.map.offset);
     made.offset.parameter =
-        each.map.terms.empty() && positions.low >= 0 && positions.high <= UINT32_MAX
+        each.map.terms.empty() && positions.low >= 0 && positions.high <= index_t{UINT32_MAX}
             ? arguments_.add(symbol_of<std::uint32_t>, &narrow, false)
             : arguments_.add(symbol_of<std::uint64_t>, &each.map.offset, false);
     made.extent = {each.extent};
@@ -304,12 +312,26 @@ void add_grid(classified& made) {
                      false);
 }
 
+// Several outputs may fill each other's gaps.
+inline bool splits_sectors(const program& whole) {
+  const value& first = whole.destination();
+  const written_runs runs =
+      runs_of(first.map.offset, first.type->size, whole.rank, whole.extents, first.map.strides, 1);
+  return runs.split_sectors && whole.size() * first.type->size >= min_prefetched_bytes &&
+         std::none_of(whole.values.begin(), whole.values.end(), [&](const value& other) {
+           const index_t apart = magnitude(other.map.offset - first.map.offset);
+           return other.op == operation::store && apart >= runs.bytes && apart < runs.stride;
+         });
+}
+
 inline void classify_interior(const program& whole, int multiprocessors, classified& made) {
   kernel_class& kernel = made.kernel;
   made.interior = interior_of(whole);
   align_stores(made.interior);
   kernel.max_tile =
       whole.size() >= multiprocessors * positions_for_large_tiles ? max_large_tile : max_small_tile;
+  kernel.is_fused = whole.is_fused;
+  kernel.splits_sectors = splits_sectors(whole);
   for (int axis = 0; axis < whole.rank; ++axis) {
     kernel.axes[axis] = class_of_axis(made.interior.extents[axis]);
   }

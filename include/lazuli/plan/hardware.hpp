@@ -15,6 +15,9 @@ inline constexpr index_t cache_line = 128;
 inline constexpr int warp_bits = 5;
 inline constexpr int warp_size = 1 << warp_bits;
 
+// Those of an H100. What decides the order of a sum must not depend on the device in use.
+inline constexpr int usual_multiprocessors = 132;
+
 // The usual block, and the largest.
 inline constexpr int block_bits = 8;
 inline constexpr int block_threads = 1 << block_bits;

@@ -72,7 +72,9 @@ struct kernel_class {
   int rank = 0;
   unsigned reduced_axes = 0;
   bool wide = false; // whether coordinates and threads are counted in 64 bits
-  int max_tile = 0;  // the most positions that one thread may take
+  bool is_fused = false;
+  bool splits_sectors = false; // see gaps.hpp
+  int max_tile = 0;            // the most positions that one thread may take
   axis_class axes[max_rank]{};
   kernel_body interior; // for whole tiles; empty for a statement that is too small to have any
   kernel_body border;   // for any single position; empty with reductions
@@ -82,8 +84,9 @@ struct kernel_class {
 // Equal keys mean equal source, given equal threads for reductions.
 inline std::string key_of(const kernel_class& kernel) {
   std::string key;
-  add_to_key(key, kernel.rank, kernel.reduced_axes, kernel.wide, kernel.max_tile, kernel.axes,
-             kernel.interior.count(), kernel.border.count());
+  add_to_key(key, kernel.rank, kernel.reduced_axes, kernel.wide, kernel.is_fused,
+             kernel.splits_sectors, kernel.max_tile, kernel.axes, kernel.interior.count(),
+             kernel.border.count());
   for (const kernel_body* body : {&kernel.interior, &kernel.border}) {
     for (const instruction& each : *body) {
       add_to_key(key, each.op, each.type, each.guard, each.offset, each.extent, each.group,

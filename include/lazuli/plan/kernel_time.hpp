@@ -25,25 +25,24 @@ public:
     const classified parts = classify(whole, multiprocessors_);
     const double cycles = whole.reduced_axes == 0 ? of_tiles(whole, parts, has_choice)
                                                   : of_reduction(whole, parts.kernel);
-    const bool fits = parts.arguments.bytes.size() <= max_argument_bytes &&
-                      (std::isfinite(cycles) || !has_choice);
-    return !fits && has_choice ? INFINITY
-                               : launch_microseconds +
-                                     (std::isfinite(cycles) ? cycles / cycles_per_microsecond : 0);
+    if (has_choice &&
+        (!std::isfinite(cycles) || parts.arguments.bytes.size() > max_argument_bytes)) {
+      return INFINITY;
+    }
+    return launch_microseconds + (std::isfinite(cycles) ? cycles / cycles_per_microsecond : 0);
   }
 
 private:
-  // These describe an H100.
+  // Rough figures for an H100, with which the programs of bench/programs get their fastest plans.
   static constexpr double launch_microseconds = 2;
   static constexpr double cycles_per_microsecond = 1755;
   static constexpr index_t cache_bytes = 24 << 20;
-  static constexpr double cache_speed = 1.8; // over that of memory
-  static constexpr double cycles_per_lone_instruction =
-      2.5; // of a warp that has no others to wait for
+  static constexpr double cache_speed = 1.8;               // over that of memory
+  static constexpr double cycles_per_lone_instruction = 6; // of a warp that runs alone
   static constexpr double cycles_per_border_access = 3;
   static constexpr double cycles_per_row_end_access = 20; // each thread has a cache line of its own
 
-  // A launch copies them, and takes twice as long from here on.
+  // Every launch copies them, and this much is allowed on every GPU.
   static constexpr std::size_t max_argument_bytes = 4096;
 
   double of_tiles(const program& whole, const classified& parts, bool has_choice) {

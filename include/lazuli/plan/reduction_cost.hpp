@@ -1,6 +1,7 @@
 // An estimate of the cycles that a kernel with reductions takes, for one tile.
 #pragma once
 
+#include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/plan/cycles.hpp>
 #include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/reduction_threads.hpp>
@@ -14,6 +15,12 @@ namespace lazuli::detail {
 inline row_sweeps sweeps_of(const kernel_class& kernel) {
   return {kernel.interior,
           [&](const instruction& each) { return (each.axes & kernel.reduced_axes) != 0; }};
+}
+
+// Whether it is a selection.
+inline bool packs(const kernel_class& kernel) {
+  return std::any_of(kernel.interior.begin(), kernel.interior.end(),
+                     [](const instruction& each) { return each.type == symbol_of<fn::add_flags>; });
 }
 
 // The same tile with one position along each row.
@@ -31,19 +38,28 @@ public:
       : kernel_(kernel), each_(each), loop_axes_(kernel.reduced_axes & ~each.tile.whole_axes) {
     work.reduced_axes = kernel.reduced_axes;
     work.sweeps = sweeps.count;
+    const bool in_double =
+        std::any_of(kernel.interior.begin(), kernel.interior.end(), [&](const instruction& one) {
+          return one.op == operation::load && one.type == symbol_of<double> &&
+                 !is_streamed(kernel, one);
+        });
     for (int number = 0; number < kernel.interior.count(); ++number) {
       const instruction& one = kernel.interior[number];
       if (merges(one.op)) {
         add_reduction(one);
       } else if (!one.is_access()) {
-        add_instructions(one, instructions_for(one, each.tile));
+        const bool is_slow = in_double && one.op == operation::call && one.type->cost >= costly;
+        add_instructions(one,
+                         instructions_for(one, each.tile) * (is_slow ? slowness_of_double : 1));
       } else if (one.group == number) {
         add_group(number);
       }
     }
     work.instructions =
         static_cast<index_t>(repeated_) + place_instructions * std::popcount(loop_axes_) + 1;
-    work.kept_bytes = sweeps.most_kept() * widest_ * each.tile.size() * each.copies();
+    work.kept_bytes = packs(kernel)
+                          ? work.state_bytes + work.loaded_bytes
+                          : sweeps.most_kept() * widest_ * each.tile.size() * each.copies();
   }
 
   reduction_work work;
@@ -91,9 +107,7 @@ public:
       cubes += part * part * part;
     }
     return std::cbrt(cubes) * std::pow(each_.tile.size() * each_.copies(), cost_of_size) *
-           std::pow(rows_of_thread(),
-                    work.streams && has_axis(kernel_.reduced_axes, each_.thread_axis) ? cost_of_rows
-                                                                                      : 0);
+           std::pow(rows_of_thread(), work.streams ? cost_of_rows : 0);
   }
 
 private:
@@ -105,7 +119,7 @@ private:
   };
 
   // These describe an H100.
-  static constexpr double multiprocessors = 132;
+  static constexpr double multiprocessors = usual_multiprocessors;
   static constexpr double cycles_per_access = 1.5;
   static constexpr double cycles_per_cached_line = 1;
   static constexpr double round_trip_cycles = 1500;
@@ -117,6 +131,8 @@ private:
   static constexpr index_t place_instructions = 4; // to find a tile, for each loop
   static constexpr index_t max_instructions = 1024;
 
+  static constexpr double slowness_of_double = 8; // in such functions as `exp`, against float
+
   // A larger tile must gain enough to be worth its compile time.
   static constexpr double cost_of_size = 0.01;
 
@@ -124,7 +140,8 @@ private:
   static constexpr double cost_of_rows = 0.05;
 
   [[nodiscard]] int rows_of_thread() const {
-    return each_.tile.size(~kernel_.reduced_axes) * each_.copies();
+    return each_.tile.size(~kernel_.reduced_axes & ~((2U << each_.thread_axis) - 1)) *
+           each_.copies();
   }
 
   [[nodiscard]] bool in_loop(const instruction& one) const { return (one.axes & loop_axes_) != 0; }

@@ -20,11 +20,10 @@ struct reduction_schedule {
 
 // Those that are larger along one axis.
 inline list_of<reduction_tile> larger_than(const kernel_class& kernel,
-                                           const reduction_tile& start) {
+                                           const reduction_schedule& from) {
   constexpr int max_positions = 32;
-  const bool scans =
-      std::any_of(kernel.interior.begin(), kernel.interior.end(),
-                  [](const instruction& each) { return each.op == operation::scan; });
+  const reduction_tile& start = from.each;
+  const bool scans = from.work.scans;
   list_of<reduction_tile> all;
   for (int axis = 0; axis < kernel.rank; ++axis) {
     const unsigned cut_before = kernel.reduced_axes & ~start.tile.whole_axes & ((1U << axis) - 1);
@@ -56,16 +55,16 @@ inline list_of<reduction_tile> larger_than(const kernel_class& kernel,
 // Goes to the best larger tile, for as long as that is better.
 inline reduction_schedule grown(const kernel_class& kernel, const row_sweeps& sweeps,
                                 const reduction_tile& start) {
-  reduction_schedule best{start, {}};
+  const reduction_cost first(kernel, sweeps, start);
+  reduction_schedule best{start, first.work, first.cycles()};
   const auto consider = [&](const reduction_tile& each) {
     const reduction_cost model(kernel, sweeps, each);
     if (const double cost = model.cycles(); cost < best.cost) {
       best = {each, model.work, cost};
     }
   };
-  consider(start);
   for (double before = INFINITY; best.cost < std::exchange(before, best.cost);) {
-    for (const reduction_tile& each : larger_than(kernel, best.each)) {
+    for (const reduction_tile& each : larger_than(kernel, best)) {
       consider(each);
     }
   }
@@ -76,6 +75,10 @@ inline reduction_schedule grown(const kernel_class& kernel, const row_sweeps& sw
 // operands are in the cache.
 inline reduction_schedule choose_reduction_schedule(const kernel_class& kernel) {
   const row_sweeps sweeps = sweeps_of(kernel);
+  if (packs(kernel)) { // with tiles of one position a warp counts by a vote, and stores neighbours
+    const reduction_cost model(kernel, sweeps, {});
+    return {{}, model.work, model.cycles()};
+  }
   reduction_schedule best = grown(kernel, sweeps, {});
   const bool streams = best.work.streams;
   const auto search_from = [&](const tile_box& tile, int axis) {

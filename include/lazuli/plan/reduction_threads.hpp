@@ -120,7 +120,7 @@ public:
 private:
   // Work is spread over at least this many threads, to fill the device, and over more as long as
   // each has enough to pay for its merging.
-  static constexpr index_t fewest_threads = index_t{132} * 2048;
+  static constexpr index_t fewest_threads = index_t{usual_multiprocessors} * 2048;
   static constexpr index_t most_threads = index_t{1} << 22;
   static constexpr index_t fewest_blocks = 128;
 
@@ -136,9 +136,12 @@ private:
   static constexpr index_t bytes_in_flight = 64;
   static constexpr index_t max_held_bytes = 128;
 
-  // This many hide the cost of a loop, and more than the most would be slow to compile.
-  static constexpr index_t unrolled_instructions = 128;
+  // More would be slow to compile.
   static constexpr index_t max_unrolled_instructions = 768;
+
+  // A loop over operands in the cache gains from unrolling up to either of these.
+  static constexpr index_t cached_instructions = 1024;
+  static constexpr index_t max_cached_places = 8;
 
   // One such row for each multiprocessor stays in the cache.
   static constexpr index_t max_swept_bytes = 256 << 10;
@@ -215,18 +218,20 @@ private:
       unroll_whole_rows();
       return;
     }
+    if (along_rows_ && length > 4 * most * threads.lanes) { // fewer blocks wait for each other
+      threads.lanes = static_cast<int>(most_lanes(2 * block_threads));
+    }
     threads.unrolled = static_cast<int>(most);
     splits = divide_up(length, threads.lanes * most);
     threads.is_split = 1;
   }
 
   void step_along_rows() {
-    const index_t in_flight = work_.streams
-                                  ? smaller(bytes_in_flight / larger(work_.fetched_bytes, 1),
-                                            max_held_bytes / larger(work_.loaded_bytes, 4))
-                                  : unrolled_instructions / work_.instructions;
-    const index_t unrolled =
-        power_within(smaller(in_flight, max_unrolled_instructions / work_.instructions));
+    const index_t unrolled = power_within(
+        work_.streams ? smaller(smaller(bytes_in_flight / larger(work_.fetched_bytes, 1),
+                                        max_held_bytes / larger(work_.loaded_bytes, 4)),
+                                max_unrolled_instructions / work_.instructions)
+                      : smaller(max_cached_places, cached_instructions / work_.instructions));
     const index_t trips = work_.streams ? streaming_trips : cached_trips;
     const index_t wanted =
         smaller(larger(rows * length / (unrolled * trips), fewest_threads), most_threads);

@@ -51,6 +51,10 @@ private:
 
   static constexpr int max_steps = 128;
 
+  // Where groups are longer than this, a step more or less matters little. So only some ends are
+  // tried, and only those as starts: planning would otherwise take the cube of their length.
+  static constexpr int long_group = 32;
+
   // Adding steps stops once this many groups in a row have gained less than a shorter one.
   static constexpr int patience = 3;
 
@@ -130,7 +134,7 @@ private:
     const auto [known, is_new] = estimates_.try_emplace(key_of_group(first, end));
     if (is_new) {
       const fusion made = fuse(first, end);
-      double time =
+      const double time =
           made.result == fusion::outcome::made ? time_(made.whole, end - first > 1) : INFINITY;
       list_of<const program*> copies;
       for (const fusion::copy_back& each : made.copies) {
@@ -138,10 +142,7 @@ private:
           copies.push_back(&each.step);
         }
       }
-      for (const program& each : kernels_for(copies)) {
-        time += time_(each, false);
-      }
-      known->second = {made.result, time};
+      known->second = {made.result, time + time_of(copies)};
     }
     return known->second;
   }
@@ -151,6 +152,24 @@ private:
     return end == in_.steps.count() || growth_[end] >= 0 || in_.steps[end].reduced_axes != 0;
   }
 
+  // Whether this step and the one before it are both far smaller than one shortly before them, as
+  // boundary rows are. Trying every cut among those would multiply the time of planning.
+  [[nodiscard]] bool is_among_minor_steps(int step) const {
+    constexpr int most_in_a_row = 8;
+    constexpr index_t times_smaller = 8;
+    if (step == 0 || step == in_.steps.count() || in_.steps[step].reduced_axes != 0) {
+      return false;
+    }
+    index_t largest = larger(in_.steps[step].size(), in_.steps[step - 1].size());
+    for (int before = step - 2; before >= larger(step - most_in_a_row, 0); --before) {
+      if (in_.steps[before].size() >= times_smaller * largest) {
+        return true;
+      }
+      largest = larger(largest, in_.steps[before].size());
+    }
+    return false;
+  }
+
   // Of the groups that start here, the one that saves the largest share and the one that saves
   // most.
   std::pair<int, int> good_ends(int first, const list_of<double>& alone) {
@@ -158,13 +177,20 @@ private:
     double best_share = 1;
     double most_saved = 0;
     double apart = alone[first];
-    for (int end = first + 2, misses = 0; end <= smaller(in_.steps.count(), first + max_steps) &&
-                                          misses < patience && in_.steps[end - 2].reduced_axes == 0;
-         ++end) {
+    int last = static_cast<int>(smaller(in_.steps.count(), first + max_steps));
+    while (!may_end_at(last) && last > first + long_group) {
+      --last;
+    }
+    for (int end = first + 2, latest = first, misses = 0;
+         end <= last && misses < patience && in_.steps[end - 2].reduced_axes == 0; ++end) {
       apart += alone[end - 1];
-      if (!may_end_at(end) && in_.steps[end - 1].reduced_axes == 0) {
+      const bool is_passed =
+          end - first > long_group && end - latest < (end - first) / 4 && end < last;
+      if ((is_passed || !may_end_at(end) || is_among_minor_steps(end)) &&
+          in_.steps[end - 1].reduced_axes == 0) {
         continue;
       }
+      latest = end;
       const auto [result, time] = estimate_for(first, end);
       if (result == fusion::outcome::impossible_with_more) {
         break;
@@ -188,17 +214,22 @@ private:
     list_of<double> least(in_.steps.size() + 1, INFINITY); // for all steps before each
     list_of<int> starts(least.size());
     least[0] = 0;
+    list_of<int> is_good_end(least.size());
+    bool are_long = false;
     for (int first = 0; first < count; ++first) {
-      if (std::isfinite(least[first])) {
-        const auto [one, other] = good_ends(first, alone);
-        for (const int end : {one, other, first + 1}) {
-          // Sums in another order must not break a tie, or a loop would have groups of every
-          // length.
-          if (const double total = least[first] + estimate_for(first, end).time;
-              total < least[end] * (1 - 1e-9)) {
-            least[end] = total;
-            starts[end] = first;
-          }
+      const bool is_tried = is_good_end[first] != 0 || !(are_long || is_among_minor_steps(first));
+      const auto [one, other] =
+          is_tried ? good_ends(first, alone) : std::pair(first + 1, first + 1);
+      if (is_tried) {
+        is_good_end[one] = is_good_end[other] = 1;
+        are_long = one - first > long_group;
+      }
+      for (const int end : {one, other, first + 1}) {
+        // Sums in another order must not break a tie, or a loop would have groups of every length.
+        if (const double total = least[first] + estimate_for(first, end).time;
+            total < least[end] * (1 - 1e-9)) {
+          least[end] = total;
+          starts[end] = first;
         }
       }
     }
@@ -224,12 +255,24 @@ private:
     return apart;
   }
 
-  void add_copies() {
+  double time_of(const list_of<const program*>& copies) {
+    double time = 0;
+    for (const program& each : kernels_for(copies)) {
+      time += time_(each, false);
+    }
+    return time;
+  }
+
+  [[nodiscard]] list_of<const program*> copies_from_shadows() const {
     list_of<const program*> copies;
     for (const shadowed_store& each : shadowed_) {
       copies.push_back(&each.step);
     }
-    for (program& each : kernels_for(copies)) {
+    return copies;
+  }
+
+  void add_copies() {
+    for (program& each : kernels_for(copies_from_shadows())) {
       groups_.push_back({std::move(each), 0});
     }
     shadowed_.clear();
@@ -241,12 +284,14 @@ private:
     if (!shadowed_.empty()) {
       made = fuse(first, end, shadowed_);
       double gain = estimate_for(first, end).time;
-      for (const shadowed_store& each : shadowed_) {
-        gain += time_(each.step, false);
-      }
+      gain += time_of(copies_from_shadows());
+      list_of<const program*> still_due;
       for (const fusion::copy_back& each : made.copies) {
-        gain -= each.store < shadowed_.count() ? time_(each.step, false) : 0;
+        if (each.store < shadowed_.count()) {
+          still_due.push_back(&each.step);
+        }
       }
+      gain -= time_of(still_due);
       if (made.result != fusion::outcome::made || time_(made.whole, true) > gain) {
         add_copies();
       }

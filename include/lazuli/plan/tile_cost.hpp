@@ -31,8 +31,10 @@ public:
 
   // Whether its values fit in registers, and its source compiles quickly.
   [[nodiscard]] bool is_possible() const {
-    return held_bytes_ <= (tile_.size() == 1 ? 2 : 1) * max_held_bytes &&
-           instructions_ <= max_instructions;
+    return kernel_.is_fused
+               ? held_bytes_ <= max_fused_bytes && instructions_ <= max_fused_instructions
+               : held_bytes_ <= (tile_.size() == 1 ? 2 : 1) * max_held_bytes &&
+                     instructions_ <= max_instructions;
   }
 
   [[nodiscard]] double instructions() const { return instructions_; }
@@ -47,7 +49,8 @@ public:
   // perfectly, so the result is a little above the longest.
   [[nodiscard]] double cycles(const thread_order& order, double memory_speed = 1) const {
     const double instructions = instructions_ + digit_instructions * order.digits.count();
-    const double registers = 1 + registers_per_byte * static_cast<double>(held_bytes_);
+    const double registers = std::min(kernel_.is_fused ? max_fused_registers : INFINITY,
+                                      1 + registers_per_byte * static_cast<double>(held_bytes_));
     const double warps = std::min(max_warps, registers_of_all_warps / registers);
     double fetching = 0;
     double storing = 0;
@@ -88,6 +91,12 @@ private:
   static constexpr double digit_instructions = 10.6;
   static constexpr index_t max_held_bytes = 512;
   static constexpr double max_instructions = 2048;
+
+  // A deeper tile saves a whole sweep, which is worth a longer compilation. It uses up its first
+  // loads before the last arrive, and so takes fewer registers than their bytes suggest.
+  static constexpr index_t max_fused_bytes = 1088;
+  static constexpr double max_fused_instructions = 3000;
+  static constexpr double max_fused_registers = 200;
 
   [[nodiscard]] double touched_by_warp(const group& each, const thread_order& order,
                                        index_t unit) const {

@@ -259,7 +259,7 @@ private:
     const index_t largest = node[3].type->count - 1;
     return node[1].function == symbol_of<fn::add> &&
            (node[1].type == symbol_of<std::int64_t> || node[1].type == symbol_of<std::uint64_t>) &&
-           largest > 0 && made_.size(made_.reduced_axes) <= UINT32_MAX / largest;
+           largest > 0 && made_.size(made_.reduced_axes) <= index_t{UINT32_MAX} / largest;
   }
 
   int zero(const symbol* integer) {
@@ -284,7 +284,8 @@ private:
     const symbol* const counter = made_.size() <= INT32_MAX ? symbol_of<int> : symbol_of<index_t>;
     const int chosen = converted(symbol_of<bool>, node + 1, in);
     const int one = made_.add({operation::convert, counter, {chosen}});
-    const int place = made_.add({operation::scan, symbol_of<fn::add>, {zero(counter), one}, {}, 1});
+    const int place =
+        made_.add({operation::scan, symbol_of<fn::add_flags>, {zero(counter), one}, {}, 1});
 
     const operand& packed = tape_.table[node->operand + 1];
     const int fits =

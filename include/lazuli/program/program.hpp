@@ -91,6 +91,7 @@ struct program {
   index_t extents[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1}; // axis 0 is the innermost
   index_t origin[max_rank] = {}; // where it starts in the loops that it was narrowed from
   unsigned reduced_axes = 0;
+  bool is_fused = false; // from several statements
   list_of<value> values;
 
   int add(value next) {

@@ -30,18 +30,26 @@ inline constexpr index_t min_split_row = 64;
 inline constexpr int min_split_taps = 3;
 
 inline void split_rows(program& in) {
-  for (const value& first : in.values) {
-    for (int axis = 0; axis < in.rank && in.rank < max_rank && first.op == operation::load;
-         ++axis) {
-      const index_t stride = magnitude(first.map.strides[axis]);
+  list_of<const value*> loads;
+  for (const value& each : in.values) {
+    if (each.op == operation::load) {
+      loads.push_back(&each);
+    }
+  }
+  for (const value* first : loads) {
+    for (int axis = 0; axis < in.rank && in.rank < max_rank; ++axis) {
+      const index_t stride = magnitude(first->map.strides[axis]);
       const index_t extent = in.extents[axis];
+      if (extent < 2 * min_split_row || stride == 0) {
+        continue;
+      }
       index_t row = extent;
       index_t nearest = extent;
       int taps = 1;
-      for (const value& other : in.values) {
-        const index_t apart = other.map.offset - first.map.offset;
-        if (other.op == operation::load && stride != 0 && apart >= min_split_row * stride &&
-            apart < extent * stride && apart % stride == 0 && move_alike(first, other)) {
+      for (const value* other : loads) {
+        const index_t apart = other->map.offset - first->map.offset;
+        if (apart >= min_split_row * stride && apart < extent * stride && apart % stride == 0 &&
+            move_alike(*first, *other)) {
           row = std::gcd(row, apart / stride);
           nearest = smaller(nearest, apart / stride);
           ++taps;

@@ -26,7 +26,8 @@ struct backend<device> {
       done = prebuilt::try_with_bricks(nest, evaluator, report);
     } else if (const bool wanted = needed || is_being_recorded();
                wanted || is_worth_compiling(nest.size(), Evaluator::facts)) {
-      done = (!needed && prebuilt::try_with_bricks(nest, evaluator, report)) ||
+      const bool skips_bricks = needed || (suits_generated_tiles(nest) && can_generate(false));
+      done = (!skips_bricks && prebuilt::try_with_bricks(nest, evaluator, report)) ||
              ((wanted || !is_plain(nest, prebuilt::menu)) &&
               try_generated(nest, record_statement<T, Evaluator>, evaluator, needed, report));
     }

@@ -71,6 +71,11 @@ LAZULI_PORTABLE(
             same_bits<machine_word<sizeof(Packet)>>(values);
       }
 
+      // Into the second-level cache. The address need not be valid.
+      LAZULI_INLINE void prefetch([[maybe_unused]] const void* address) {
+        LAZULI_IF_DEVICE(asm volatile("prefetch.global.L2 [%0];" ::"l"(address));)
+      }
+
       template <class T, class... Values>
       LAZULI_INLINE packet<T, sizeof...(Values)> packet_of(const Values&... values) {
         packet<T, sizeof...(Values)> made;

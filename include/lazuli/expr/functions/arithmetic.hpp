@@ -31,6 +31,11 @@ LAZULI_PORTABLE(
         }
       };
 
+      // For a scan of elements that are 0 or 1, which a warp can count by a vote.
+      struct add_flags : add {
+        static constexpr bool takes_flags = true;
+      };
+
       struct subtract : takes_any {
         template <class T>
         LAZULI_INLINE auto operator()(T a, T b) const {

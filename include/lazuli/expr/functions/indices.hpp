@@ -48,6 +48,18 @@ LAZULI_PORTABLE(
         }
       };
 
+      // It is not below the extent if the index is out of range. It has 32 bits if both have no
+      // more.
+      template <class Index, class Extent>
+      LAZULI_INLINE auto from_front(Index given, Extent extent) {
+        using place = std::conditional_t<(sizeof(Index) > 4 || sizeof(Extent) > 4), std::uint64_t,
+                                         std::uint32_t>;
+        const auto index = static_cast<place>(given); // NOLINT(bugprone-signed-char-misuse)
+        return std::is_signed_v<Index> && static_cast<std::make_signed_t<place>>(index) < 0
+                   ? index + static_cast<place>(extent)
+                   : index;
+      }
+
       // An index counted from the front, or -1 if it is out of range.
       struct in_range {
         static constexpr bool portable = true;
@@ -56,22 +68,14 @@ LAZULI_PORTABLE(
 
         template <class Index, class Reporter>
         LAZULI_INLINE index_t operator()(Index given, const Reporter& faults) const {
-          constexpr bool is_signed = std::is_signed_v<Index>;
-          const auto index = static_cast<index_t>(given); // NOLINT(bugprone-signed-char-misuse)
-          const index_t place = is_signed && index < 0 ? index + extent : index;
-          const bool inside =
-              static_cast<std::uint64_t>(place) < static_cast<std::uint64_t>(extent);
+          const auto place = static_cast<index_t>(detail::from_front(given, extent));
+          const bool inside = is_inside(place, extent);
           if (!inside) {
-            faults.report({index, is_signed ? extent : -extent});
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+            faults.report(
+                {static_cast<index_t>(given), std::is_signed_v<Index> ? extent : -extent});
           }
           return inside ? place : -1;
         }
       };
-
-      // The same with the first element in place of one that is out of range.
-      template <class Index>
-      LAZULI_INLINE index_t checked(Index given, index_t extent, const fault_reporter& faults) {
-        const index_t place = in_range{extent}(given, faults);
-        return place < 0 ? 0 : place;
-      }
     })

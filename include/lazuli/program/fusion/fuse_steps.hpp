@@ -330,6 +330,7 @@ private:
       }
     }
     made.whole = std::move(values_.made);
+    made.whole.is_fused = true;
     return made;
   }
 

@@ -5,6 +5,7 @@
 #include <lazuli/backend/cuda/generate/tile_writer.hpp>
 #include <lazuli/plan/tile_schedule.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <string>
 
@@ -21,8 +22,20 @@ inline std::string for_each_axis(int rank, const char* before, const char* after
   return text;
 }
 
-inline std::string emit_function(const char* name, int rank, const kernel_body& body,
-                                 const tile_box& tile) {
+// Whether a tile may write part of a sector that the statement does not fill. See plan/gaps.hpp.
+inline std::string is_beside_gap(const kernel_class& kernel, const tile_box& tile) {
+  const instruction& store =
+      *std::find_if(kernel.interior.begin(), kernel.interior.end(),
+                    [](const instruction& each) { return each.op == operation::store; });
+  const bool has_rows =
+      store.strides[0].is_literal() && magnitude(store.strides[0].known) == store.type->size;
+  return has_rows ? text_from({"i0 == 0 || i0 + ", tile.widths[0], " == with.p0.covered[0]"})
+                  : "true";
+}
+
+inline std::string emit_function(const char* name, const kernel_class& kernel,
+                                 const kernel_body& body, const tile_box& tile) {
+  const int rank = kernel.rank;
   tile_place place;
   for (int axis = 0; axis < rank; ++axis) {
     place.origin[axis] = text_from({"i", axis});
@@ -30,6 +43,9 @@ inline std::string emit_function(const char* name, int rank, const kernel_body& 
   source_writer out;
   list_of<tile_writer> only;
   only.emplace_back(out, body, tile, place);
+  if (kernel.splits_sectors) {
+    only[0].write_prefetches(&body == &kernel.border ? "true" : is_beside_gap(kernel, tile));
+  }
   list_of<int> values(body.size());
   std::iota(values.begin(), values.end(), 0);
   tile_writer::write(only, values);
@@ -112,9 +128,9 @@ inline std::string emit(const kernel_class& kernel, const tile_schedule& schedul
     functions = text_from({"// A tile of the interior, which is ",
                            text_of_widths(schedule.tile.widths, kernel.rank),
                            " positions. i0 is the innermost loop.\n",
-                           emit_function("tile", kernel.rank, kernel.interior, schedule.tile)});
+                           emit_function("tile", kernel, kernel.interior, schedule.tile)});
   }
-  functions += "// Any one position.\n" + emit_function("single", kernel.rank, kernel.border, {});
+  functions += "// Any one position.\n" + emit_function("single", kernel, kernel.border, {});
   return emit_kernel(
       kernel, text_from({schedule.order.block}), functions,
       text_from({R"(  std::uint32_t block = blockIdx.x;

@@ -22,7 +22,11 @@ inline constexpr const char* scan_collectives = R"(namespace lazuli::detail {
         LAZULI_UNROLL for (int i = 1; i < Width; ++i) { own[i] = merge<Op>(own[i - 1], own[i]); }
         State so_far = own[Width - 1];
         State before = totals[k];
-        if constexpr (in_warp > 1) {
+        if constexpr (requires { Op::takes_flags; } && in_warp == 32 && Width == 1) {
+          const unsigned flags = __ballot_sync(~0U, so_far != 0);
+          before += __popc(flags & ((1U << lane) - 1));
+          so_far = __popc(flags);
+        } else if constexpr (in_warp > 1) {
           LAZULI_UNROLL for (int apart = 1; apart < in_warp; apart *= 2) {
             const State other = from_lane(so_far, threadIdx.x - apart * Inner);
             so_far = lane >= apart ? merge<Op>(other, so_far) : so_far;

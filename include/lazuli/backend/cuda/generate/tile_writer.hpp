@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lazuli/backend/cuda/generate/source_writer.hpp>
+#include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/tile_box.hpp>
 
@@ -65,6 +66,29 @@ public:
         }
       }
     }
+  }
+
+  // Of the sectors that it will store to, if a condition holds.
+  void write_prefetches(const std::string& condition) {
+    out_.open({"if (", condition, ")"});
+    for (int number = 0; number < body_.count(); ++number) {
+      if (const instruction& each = body_[number];
+          each.op == operation::store && each.group == number && each.terms.empty()) {
+        const group_accesses accesses(body_, number, tile_);
+        const element_use* latest = nullptr;
+        for (const element_use& use : accesses.uses) {
+          const bool ends_line = &use == &accesses.uses.back() || (&use)[1].line != use.line;
+          if (latest == nullptr || use.line != latest->line ||
+              use.offset - latest->offset >= (ends_line ? packet_bytes : sector_bytes)) {
+            latest = &use;
+            out_.line({"prefetch(",
+                       plus(line_of(body_[use.member], use.position, "index_t"), use.offset),
+                       ");"});
+          }
+        }
+      }
+    }
+    out_.close();
   }
 
   std::string& name(int number, int position) { return names_[number * tile_.size() + position]; }
@@ -152,10 +176,42 @@ private:
       }
       return;
     }
+    checks tile_checks;
     for (int position = 0; position < tile_.size(); ++position) {
       const int first = tile_.first_like(position, each.axes, each.granule);
-      name(number, position) = first == position ? value_at(each, position) : name(number, first);
+      name(number, position) = first != position             ? name(number, first)
+                               : each.op == operation::check ? check_at(each, position, tile_checks)
+                                                             : value_at(each, position);
     }
+    if (!tile_checks.reports.empty()) {
+      out_.open({"if (!(", tile_checks.all_pass, "))"});
+      for (const std::string& report : tile_checks.reports) {
+        out_.line({report});
+      }
+      out_.close();
+    }
+  }
+
+  // The indices of a tile take one branch between them.
+  struct checks {
+    std::string all_pass;
+    list_of<std::string> reports;
+  };
+
+  // The first element stands in for one that is out of range.
+  std::string check_at(const instruction& each, int position, checks& all) {
+    const std::string& index = name(each.arguments[0], position);
+    const std::string extent = text_of_number(each.extent);
+    const std::string place = named(text_from({"from_front(", index, ", ", extent, ")"}));
+    const std::string passes = named(text_from({place, " < decltype(", place, ")(", extent, ")"}));
+    std::string guard = condition_for(each);
+    append_to(guard, " && ", each.guard == no_value ? "" : name(each.guard, position));
+    append_to(all.all_pass, " && ",
+              guard.empty() ? passes : text_from({"(", passes, " || !(", guard, "))"}));
+    all.reports.push_back(
+        text_from({guard.empty() ? "" : text_from({"if (", guard, ") "}), "in_range{", extent, "}(",
+                   index, ", ", name(each.arguments[1], position), ");"}));
+    return named(text_from({passes, " ? ", place, " : 0"}));
   }
 
   std::string value_at(const instruction& each, int position) {
@@ -168,13 +224,6 @@ private:
     case operation::convert:
       return named(text_from({"convert<", name_of(each.type), ">(", argument(0), ")"}));
     case operation::draw: return draw_at(each, position);
-    case operation::check: {
-      std::string guard = condition_for(each);
-      append_to(guard, " && ", each.guard == no_value ? "" : name(each.guard, position));
-      const std::string place = text_from(
-          {"checked(", argument(0), ", ", text_of_number(each.extent), ", ", argument(1), ")"});
-      return named(guard.empty() ? place : text_from({guard, " ? ", place, " : 0"}));
-    }
     case operation::quotient:
       return named(text_from({text_of_number(each.extent), ".quotient_of(counter",
                               map_at(each, position, "coordinate"), ")"}));

@@ -32,6 +32,17 @@ struct bins_parameters {
   Bins bins;
   int count;
   int copies;
+
+  // With fewer copies than lanes, threads that take runs of neighbouring bins would meet in a few
+  // banks. So each round of the banks is permuted in its own way.
+  [[nodiscard]] __device__ __forceinline__ int slot(int bin, int copy) const {
+    const int plain = bin * copies + copy;
+    return plain ^ (plain >> warp_bits & (copies < warp_size ? warp_size - 1 : 0));
+  }
+
+  [[nodiscard]] __host__ __device__ int slots() const {
+    return (count * copies + warp_size - 1) & -warp_size;
+  }
 };
 
 template <class Bins, class Frame, class Evaluator>
@@ -43,12 +54,12 @@ __global__ void __launch_bounds__(bins_block)
   extern __shared__ uint4 shared_bins[];
   auto* const copies = reinterpret_cast<total*>(shared_bins);
   const auto thread = static_cast<int>(threadIdx.x);
-  for (int i = thread; i < with.count * with.copies; i += bins_block) {
+  for (int i = thread; i < with.slots(); i += bins_block) {
     copies[i] = total{};
   }
   wait_for_earlier_kernels();
   __syncthreads();
-  total* const own = copies + (thread & (with.copies - 1));
+  const int own = thread & (with.copies - 1);
 #pragma unroll 1
   for (index_t cell = index_t{blockIdx.x} * bins_block + thread;
        cell < with.items.frame.along.count; cell += index_t{gridDim.x} * bins_block) {
@@ -61,7 +72,7 @@ __global__ void __launch_bounds__(bins_block)
     for (int k = 0; k < place_type::size; ++k) {
       if (const int bin = with.bins.bin_of(items[k]); bin >= 0 && place.has_along(k)) {
         if (Bins::is_always_copied || with.copies > 0) {
-          detail::add_atomically(own + bin * with.copies, with.bins.amount_of(items[k]));
+          detail::add_atomically(copies + with.slot(bin, own), with.bins.amount_of(items[k]));
         } else {
           with.bins.add(bin, with.bins.amount_of(items[k]));
         }
@@ -73,8 +84,7 @@ __global__ void __launch_bounds__(bins_block)
     compute_t<total> sum{};
     for (int copy = 0; copy < with.copies;
          ++copy) { // neighbouring threads start in different banks
-      sum = fn::add{}(sum,
-                      computed(copies[bin * with.copies + ((copy + thread) & (with.copies - 1))]));
+      sum = fn::add{}(sum, computed(copies[with.slot(bin, (copy + thread) & (with.copies - 1))]));
     }
     if (sum != compute_t<total>{}) { // or it may be no element of the destination
       with.bins.add(bin, convert<total>(sum));
@@ -94,7 +104,7 @@ void add_to_bins(const loop_nest& loops, const Evaluator& evaluator, const Bins&
 
   // Enough blocks to fill the device twice, if each has more items than copies of bins. A copy must
   // not overflow 32 bits.
-  constexpr index_t usual_blocks = index_t{132} * 8;
+  constexpr index_t usual_blocks = index_t{usual_multiprocessors} * 8;
   const index_t room = max_shared_bins_bytes / (count * index_t{sizeof(typename Bins::total)});
   const auto copies =
       static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(smaller(room, warp_size))));
@@ -105,7 +115,7 @@ void add_to_bins(const loop_nest& loops, const Evaluator& evaluator, const Bins&
   parameters with{{nest, how, evaluator}, bins, static_cast<int>(count), static_cast<int>(copies)};
   detail::launch<bins_kernel<Bins, frame, Evaluator>>(
       static_cast<unsigned>(blocks),
-      {bins_block, static_cast<unsigned>(count * copies) * unsigned{sizeof(typename Bins::total)}},
+      {bins_block, static_cast<unsigned>(with.slots()) * unsigned{sizeof(typename Bins::total)}},
       with);
 }
 

@@ -48,6 +48,7 @@ struct brick_grid {
   int walk_bits;
   int walk_extent;
   int stages_results;
+  int splits_sectors; // see plan/gaps.hpp
 };
 
 // Returns the bytes that the copy takes from `start` on.
@@ -91,6 +92,7 @@ template <int Rank>
   }
   grid.cells = static_cast<int>(shape.cells());
   grid.stages_results = shape.stages_results ? 1 : 0;
+  grid.splits_sectors = runs_of(nest).split_sectors ? 1 : 0;
   grid.walk_bits = shape.walk_bits;
   grid.walk_extent = static_cast<int>(shape.extents[shape.walk_axis]);
 

@@ -51,7 +51,10 @@ public:
   // Copies the results out of it.
   __device__ __forceinline__ void unstage() const {
     __syncthreads();
-    for_each_packet(0, [](std::byte* here, std::byte* there, int first, int last) {
+    for_each_packet(0, [this](std::byte* here, std::byte* there, int first, int last) {
+      if (grid_.splits_sectors != 0 && last - first < packet) {
+        prefetch(there);
+      }
       copy_part(there, here, first, last);
     });
   }
