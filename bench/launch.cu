@@ -51,6 +51,22 @@ void small_dot(benchmark::State& state) {
   bench::time_batches(state, calls, [&] { product = dot(a, b); });
 }
 
+// The time is for one statement of a loop in a lazy_scope, with its share of the flushes.
+void record(benchmark::State& state) {
+  const lazuli::device_array<float> a = lazuli::linspace(0.F, 1.F, size);
+  lazuli::device_array<float> c = a;
+  for ([[maybe_unused]] auto batch : state) {
+    state.SetIterationTime(bench::seconds_for(1,
+                                              [&] {
+                                                const lazuli::lazy_scope lazy;
+                                                for (int i = 0; i < calls; ++i) {
+                                                  c = a * a + sin(c);
+                                                }
+                                              }) /
+                           calls);
+  }
+}
+
 // The time is for one of the statements in a graph.
 void replay(benchmark::State& state) {
   constexpr int statements = 100;
@@ -69,6 +85,7 @@ void replay(benchmark::State& state) {
 
 const bool added = (bench::add_on_device("launch/in_graph", batches, replay),
                     bench::add_on_device("launch/fused", batches, launch<true>),
+                    bench::add_on_device("launch/recorded", batches, record),
                     bench::add_on_device("launch/dot", batches, small_dot),
                     bench::add_on_device("launch/by_hand", batches, launch<false>), true);
 

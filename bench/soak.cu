@@ -1,4 +1,5 @@
-// Runs a million mixed statements on two streams, and fails if memory grows or a value is wrong.
+// Runs a million mixed statements on two streams, and then a million steps of a loop in one
+// lazy_scope. It fails if memory grows or a value is wrong.
 //
 //   lazuli_soak [STATEMENTS]
 #include <lazuli/lazuli.hpp>
@@ -79,11 +80,28 @@ private:
   lz::graph graph_ = lz::graph::capture([this] { a_ = flip(transpose(a_), 1); });
 };
 
-} // namespace
+// Each cell hands a share to its neighbours on a torus, which leaves the sum as it was.
+class time_loop {
+public:
+  int step() {
+    const auto share = eval(a_ >> (3 + turn_++ % 2));
+    a_ += roll(share, 1, 0) + roll(share, -1, 1) - 2 * share;
+    return 1;
+  }
 
-int main(int argc, char** argv) try {
-  const long statements = argc > 1 ? std::stol(argv[1]) : 1'000'000;
-  workload work;
+  [[nodiscard]] bool is_right() const { return sum(a_).item() == total_; }
+
+private:
+  matrix a_ = lz::random::integers<int>(lz::random::key{1}, 0, 1000, lz::shape{96, 96});
+  std::int64_t total_ = sum(a_).item();
+  int turn_ = 0;
+  lz::lazy_scope lazy_;
+};
+
+template <class Work>
+bool stays_flat(long statements) {
+  Work work;
+  const lz::kernel_counts before = lz::kernel_statistics();
   std::vector<usage> marks;
   marks.reserve(10);
   std::printf("statements   heap KiB   resident KiB   pool KiB   in use KiB   device free KiB\n");
@@ -93,7 +111,7 @@ int main(int argc, char** argv) try {
     }
     if (!work.is_right()) {
       std::printf("the result is wrong\n");
-      return 1;
+      return false;
     }
     const usage& now = marks.emplace_back();
     std::printf("%10ld %10zu %14zu %10zu %12zu %17zu\n", done, now.heap >> 10, now.resident >> 10,
@@ -107,7 +125,18 @@ int main(int argc, char** argv) try {
                     last.device.reserved <= first.device.reserved &&
                     last.device.used <= first.device.used + slack;
   std::printf(flat ? "memory is flat\n" : "memory has grown\n");
-  return flat ? 0 : 1;
+  const lz::kernel_counts after = lz::kernel_statistics();
+  std::printf("%lld kernels were loaded\n",
+              static_cast<long long>(after.compiled + after.from_disk - before.compiled -
+                                     before.from_disk));
+  return flat;
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+  const long statements = argc > 1 ? std::stol(argv[1]) : 1'000'000;
+  return stays_flat<workload>(statements) && stays_flat<time_loop>(statements) ? 0 : 1;
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

@@ -15,8 +15,8 @@ lazuli_add_process_tests(lazuli_stale_tests stale.cu lazuli::compiled)
 lazuli_add_process_tests(lazuli_host_process_tests host_process.cpp lazuli::compiled)
 target_compile_options(lazuli_host_process_tests_cases PRIVATE -O2)
 
-lazuli_add_process_tests(lazuli_kernel_tests "kernel_cache.cpp;kernel_choice.cu" lazuli::compiled)
-target_link_options(lazuli_kernel_tests_cases INTERFACE LINKER:--wrap=dlopen)
+lazuli_add_process_tests(lazuli_kernel_tests "kernel_cache.cpp;kernel_choice.cu;lazy_failure.cpp" lazuli::compiled)
+target_link_options(lazuli_kernel_tests_cases INTERFACE LINKER:--wrap=dlopen,--wrap=cudaLaunchKernelExC)
 lazuli_emulate(lazuli_kernel_tests_cases)
 
 # It is its own CUDA runtime, and links to no other.

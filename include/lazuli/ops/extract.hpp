@@ -67,13 +67,20 @@ leaf<T, 1, host> chosen_values(const Node& marked, host /*space*/) {
 
 #ifdef __CUDACC__
 
+template <class Node, class Children = decltype(Node::children)>
+inline constexpr bool has_portable_children = false;
+
+template <class Node, class... Each>
+inline constexpr bool has_portable_children<Node, pack<Each...>> =
+    ((Each::evaluator::facts.unportable == 0) && ...);
+
 // Packs as many values as there is room for, and leaves the number of all of them in `count`. One
 // kernel both counts and writes, so that the two cannot round a condition differently.
 template <class T, class Node>
 void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
                  const leaf<index_t, 0, device>& count) {
   using evaluator = typename Node::evaluator;
-  if constexpr (evaluator::facts.unportable == 1) { // that one is `mark`
+  if constexpr (has_portable_children<Node>) {
     const lowered_rows rows(count, marked);
     rows.nest.operands.first[0] = detail::operand_of(count, role::written);
     rows.nest.operands.first[1] = detail::operand_of(packed, role::written);

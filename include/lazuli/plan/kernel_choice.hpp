@@ -38,15 +38,16 @@ LAZULI_OUT_OF_LINE bool is_plain(const loop_nest& nest, const tile_menu& menu) {
 // A prebuilt kernel takes a longer row in two launches.
 inline constexpr index_t max_prebuilt_row = 2048;
 
-// From this size on, CUB's second launch is less than a twentieth of its time.
+// From this size on, a second launch of a few microseconds is less than a twentieth of CUB's time.
 inline constexpr index_t min_cub_bytes = index_t{1} << 28;
 
 // For one sweep of reductions. CUB keeps those of the whole of one large dense array.
 inline bool gains_from_generating(const fold_nest& nest, const tree_facts& facts) {
   const operand& read = nest.guide();
-  const bool is_plain = facts.reductions == 1 && facts.operands == 4 && facts.cost <= costly + 3 &&
-                        nest.rank == 1 && nest.reduced == 1 && read.strides[0] == 1 &&
-                        address_of(read) % packet_bytes == 0;
+  constexpr tree_facts of_bare_sum{.operands = 4, .cost = costly + 3}; // as in `total = sum(a)`
+  const bool is_plain = facts.reductions == 1 && facts.operands == of_bare_sum.operands &&
+                        facts.cost <= of_bare_sum.cost && nest.rank == 1 && nest.reduced == 1 &&
+                        read.strides[0] == 1 && address_of(read) % packet_bytes == 0;
   const bool suits_cub = is_plain && nest.size() * read.size >= min_cub_bytes;
   return !suits_cub && (is_worth_compiling(nest.size(), facts) || nest.length() > max_prebuilt_row);
 }

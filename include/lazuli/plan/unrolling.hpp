@@ -66,8 +66,8 @@ inline bool is_short(const reduction& each, index_t positions) {
   return fits;
 }
 
-// Unrolling is for sharing loads between results. Where there is none to share, a loop is faster
-// from this length on.
+// Unrolling is for sharing loads between results. Where there is none to share, a row takes a loop
+// once its length is no literal in the source.
 inline constexpr index_t min_streamed_length = 17;
 
 // Whether it reads an array with at least as many elements as it takes.

@@ -13,6 +13,9 @@
 
 namespace lazuli::detail {
 
+// Of the memory that a pool gives, and so of every address that stands in for it.
+inline constexpr unsigned pool_alignment = 256;
+
 // Provisional addresses have this bit, which no process can map, and no higher one.
 inline constexpr std::uintptr_t provisional_bit = std::uintptr_t{1} << 57;
 
@@ -71,7 +74,8 @@ private:
   static void* next_address(std::size_t bytes) {
     constexpr std::uintptr_t first =
         provisional_bit + provisional_bit / 4; // windows overhang their arrays
-    const std::uintptr_t offset = addresses_given.fetch_add((bytes / 256 + 1) * 256);
+    const std::uintptr_t offset =
+        addresses_given.fetch_add((bytes / pool_alignment + 1) * pool_alignment);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<void*>(first + offset % (provisional_bit / 2));
   }

@@ -141,9 +141,6 @@ private:
     index_t offset;
   };
 
-  // The alignment that addresses in a region have in common with the real ones.
-  static constexpr index_t alignment = 256;
-
   static index_t offset_of(const operand& of) {
     const void* origin = of.storage->memory();
     return address_of(of) - address_of(is_provisional(origin) && !is_provisional(of.data)
@@ -202,7 +199,8 @@ private:
       if (all[number] == number) {
         own.region = regions.count();
         held_regions.push_back(
-            {number, ((origin + (is_borrowed ? own.low : 0)) & -alignment) - origin, INT64_MIN});
+            {number, ((origin + (is_borrowed ? own.low : 0)) & -index_t{pool_alignment}) - origin,
+             INT64_MIN});
         regions.push_back({INT64_MAX, INT64_MIN, false, false});
       }
       const holding& leader = holdings[all[number]];

@@ -53,7 +53,7 @@ struct temporary_slots {
   }
 
   // The address in a region at which its slot starts.
-  static index_t first_byte(const region& of) { return of.low & -256; }
+  static index_t first_byte(const region& of) { return of.low & -index_t{pool_alignment}; }
 
   list_of<int> of_region;
   list_of<index_t> bytes;
