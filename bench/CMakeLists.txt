@@ -4,7 +4,7 @@ lazuli_find_dependency(benchmark VERSION 1.7 CONDA benchmark=1.8.4
                        GIT https://github.com/google/benchmark.git TAG v1.8.4)
 
 set(rows headline.cu layouts.cu stencils.cu black_scholes.cu reductions.cu rows.cu sweep.cu indexing.cu
-         monte_carlo.cu copies.cu libraries.cu applications.cu
+         monte_carlo.cu copies.cu libraries.cu applications.cu signals.cu
          everyday/stencils.cu everyday/short_axes.cu everyday/rearranged.cu
          everyday/reductions.cu everyday/algorithms.cu programs/programs.cu)
 lazuli_join_sources(rows)

@@ -16,7 +16,7 @@ add_custom_target(check USES_TERMINAL
 
 find_package(Python 3.10 COMPONENTS Interpreter)
 execute_process(
-  COMMAND ${Python_EXECUTABLE} -c "import numpy; assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
+  COMMAND ${Python_EXECUTABLE} -c "import numpy, scipy; assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
   RESULT_VARIABLE numpy_status OUTPUT_QUIET ERROR_QUIET)
 if(numpy_status EQUAL 0)
   set(cases ${CMAKE_CURRENT_BINARY_DIR}/numpy_cases)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from make_complex import write_complex
+from make_composed import write_composed
 from make_library import write_library
 from make_random import write_random
 
@@ -174,6 +175,7 @@ def main():
         ("histograms", write_histograms),
         ("texts", write_texts),
         ("library", write_library),
+        ("composed", write_composed),
         ("random", write_random),
     ]:
         folder = Path(sys.argv[1]) / name

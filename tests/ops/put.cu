@@ -9,7 +9,7 @@ namespace {
 template <class V, class Index, class E>
 lz::plan plan_of_put(V& destination, const Index& indices, const E& values) {
   lz::plan steps;
-  lz::detail::store_at<lz::detail::replace>("put", &steps, destination, indices, values);
+  lz::detail::store_along<lz::detail::replace>("put", &steps, destination, indices, values);
   return steps;
 }
 

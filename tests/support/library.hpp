@@ -21,14 +21,17 @@ void compare_with_file(const std::string& name, const lz::array<T, Rank, Space>&
   const auto wanted = widened(lz::to_vector(expected));
   long double largest = 0;
   for (const wide& each : wanted) {
-    largest = std::max(largest, std::abs(each));
+    largest = std::isfinite(std::abs(each)) ? std::max(largest, std::abs(each)) : largest;
   }
   const long double allowed =
       largest * ulps *
       lz::detail::convert<double>(cuda::std::numeric_limits<lz::detail::real_t<T>>::epsilon());
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
-    wrong += std::abs(got[i] - wanted[i]) <= allowed ? 0U : 1U;
+    const bool is_right = std::isfinite(std::abs(wanted[i]))
+                              ? std::abs(got[i] - wanted[i]) <= allowed
+                              : agrees(got[i], wanted[i], 0, 0, lz::detail::complex_number<T>);
+    wrong += is_right ? 0U : 1U;
   }
   CHECK(wrong == 0);
 }

@@ -51,14 +51,7 @@ template <class Space, class Use, class... Nodes>
 void with_staged(const Use& use, const Nodes&... trees) {
   int id = no_device;
   ((id = common_device(id, detail::device_of(trees))), ...);
-  arrivals<Space> copies(id, nullptr);
-  stager<Space> steps(id, nullptr);
-  detail::with_resolved(
-      [&](const auto&... forms) {
-        (detail::check_not_stale(forms), ...);
-        use(steps.template staged<true>(copies.in_place_of(forms))...);
-      },
-      trees...);
+  detail::with_staged_on<Space>(id, nullptr, use, trees...);
 }
 
 // A tree with no earlier steps, to be evaluated on the host as T, a block at a time.

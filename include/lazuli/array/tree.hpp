@@ -9,6 +9,7 @@
 #include <lazuli/eval/arrivals.hpp>
 #include <lazuli/eval/assign.hpp>
 #include <lazuli/eval/transfer.hpp>
+#include <lazuli/expr/indexed.hpp>
 #include <lazuli/expr/traverse.hpp>
 
 #include <concepts>
@@ -65,6 +66,45 @@ decltype(auto) subscript(E& e, const I&... indices) {
     return detail::rewrap<E>(detail::relayout(
         node, [&](const auto& whole) { return detail::index_layout(whole, indices...); }));
   }
+}
+
+template <class I>
+concept computed_index = array_like<I> && rank_of<I> == 0 && integer<value_t<I>>;
+
+// `axis` is the one that the first index stands for, in a tree that has all but those of integers.
+template <class Node, class I, class... Rest>
+auto at_computed(const Node& tree, int axis, int unnamed_axes, const I& index,
+                 const Rest&... rest) {
+  const auto later = [&] {
+    if constexpr (sizeof...(Rest) == 0) {
+      return tree;
+    } else {
+      return detail::at_computed(
+          tree, axis + (std::same_as<I, ellipsis_t> ? unnamed_axes : int{!integer<I>}),
+          unnamed_axes, rest...);
+    }
+  };
+  if constexpr (computed_index<I>) {
+    return detail::at_indices("indexing", fetching{}, later(), axis, detail::own_node(index));
+  } else {
+    return later();
+  }
+}
+
+// `e(indices...)`, where some are integers that are yet to be computed.
+template <class E, class... I>
+auto computed_subscript(const E& e, const I&... indices) {
+  const auto or_all = []<class Index>(const Index& index) {
+    if constexpr (computed_index<Index>) {
+      return _;
+    } else {
+      return index;
+    }
+  };
+  constexpr int named =
+      (0 + ... + int{!std::same_as<I, newaxis_t> && !std::same_as<I, ellipsis_t>});
+  return detail::as_expression(
+      detail::at_computed(detail::own_node(e(or_all(indices)...)), 0, E::rank - named, indices...));
 }
 
 template <class E, class Node>
@@ -171,11 +211,17 @@ public:
     requires(!iterable<Derived, Node>)
   [[nodiscard]] const value_type* end() const = delete;
 
+  /// An integer array-like of rank 0 may stand for an integer. The result is then an expression,
+  /// which does not wait for it.
   template <class... I>
     requires(array_like<I> || ...)
-  auto operator()(const I&... /*indices*/) const {
-    static_assert(never<I...>, "lazuli: an array cannot be an index; use lz::take or lz::put with "
+  auto operator()([[maybe_unused]] const I&... indices) const {
+    constexpr bool are_indices = ((axis_index<I> || computed_index<I>) && ...);
+    static_assert(are_indices, "lazuli: an array cannot be an index; use lz::take or lz::put with "
                                "indices, and lz::extract or lz::where with a mask");
+    if constexpr (are_indices) {
+      return detail::computed_subscript(static_cast<const Derived&>(*this), indices...);
+    }
   }
 
   template <array_like I>

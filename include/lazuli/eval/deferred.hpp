@@ -2,6 +2,8 @@
 // results.
 #pragma once
 
+#include <lazuli/base/rearrange.hpp>
+#include <lazuli/eval/arrivals.hpp>
 #include <lazuli/eval/reducing.hpp>
 #include <lazuli/eval/scanning.hpp>
 #include <lazuli/eval/together.hpp>
@@ -44,6 +46,12 @@ struct shortcut {
   static bool run(const Target& /*target*/, const Node& /*source*/, plan* /*report*/) {
     return false;
   }
+};
+
+// The same for the outputs of one statement that one call can write.
+template <class... Assignments>
+struct joint_call {
+  static bool run(plan* /*report*/, const Assignments&... /*each*/) { return false; }
 };
 
 // Evaluates parts of a tree into temporaries, and puts leaves in their place.
@@ -112,6 +120,20 @@ private:
   std::vector<std::pair<std::uint64_t, shared_buffer>> done_;
 };
 
+// Runs the reductions, scans, calls and copies of some trees, and calls `use` with the trees that
+// read their results.
+template <class Space, class Use, class... Nodes>
+void with_staged_on(int device_id, plan* report, const Use& use, const Nodes&... trees) {
+  arrivals<Space> copies(device_id, report);
+  stager<Space> steps(device_id, report);
+  detail::with_resolved(
+      [&](const auto&... forms) {
+        (detail::check_not_stale(forms), ...);
+        use(steps.template staged<true>(copies.in_place_of(forms))...);
+      },
+      trees...);
+}
+
 template <class Space>
 struct deferred {
   template <class T, int Rank, class Node>
@@ -121,9 +143,15 @@ struct deferred {
     [[maybe_unused]] const int device_id =
         common_device(target.device_id(), detail::device_of(source));
     if constexpr (runs_first<Node> && std::same_as<T, typename Node::value_type>) {
-      if constexpr (decltype(source.results().shape)::rank == Rank) {
-        if (detail::fills(source, target.shape())) {
-          stager<Space>(device_id, report).run(target, source);
+      if constexpr (decltype(source.results().shape)::rank == Rank && Node::rank == Rank) {
+        unsigned flipped = 0;
+        for (int axis = 0; axis < Rank; ++axis) {
+          flipped |= source.layout.strides[axis] < 0 ? 1U << axis : 0;
+        }
+        if (detail::fills(source.with_layout(flip_layout(source.layout, flipped)),
+                          target.shape())) {
+          stager<Space>(device_id, report)
+              .run(target.with_layout(flip_layout(target.layout, flipped)), source);
           return;
         }
       }
@@ -142,6 +170,11 @@ struct deferred {
   LAZULI_PER_COMPILER static void assign_together(plan* report, const Assignments&... each) {
     (detail::check_not_stale(each.source), ...);
     stager<Space> scans(detail::check_assignments(each...), report);
+    if constexpr (sizeof...(Assignments) > 1) {
+      if (joint_call<Assignments...>::run(report, each...)) {
+        return;
+      }
+    }
     run(report, detail::make_assignment(each.target,
                                         for_target<typename Assignments::target_type::value_type>(
                                             scans.template staged<false>(each.source)))...);

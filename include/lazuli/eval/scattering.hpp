@@ -69,30 +69,31 @@ auto evaluated_beside(const Target& target, const Node& source, plan* report, co
   return values;
 }
 
-// `places_of` turns a tree of indices into one of pointers, to whose shape the values broadcast.
-template <class Store, class T, int Rank, class Space, class PlacesOf, class Index, class Values>
-void scatter(const leaf<T, Rank, Space>& target, const PlacesOf& places_of, const Index& indices,
-             const Values& values, plan* report) {
-  using index = typename Index::value_type;
-  constexpr int rank = decltype(places_of(indices))::rank;
-  if constexpr (!check_prebuilt<Space>() || !check_statement<index, max_rank, Space, Index>() ||
+// `places_of` turns trees of indices into one of pointers, to whose shape the values broadcast.
+template <class Store, class T, int Rank, class Space, class PlacesOf, class Values, class... Index>
+void scatter(const leaf<T, Rank, Space>& target, const PlacesOf& places_of, plan* report,
+             const Values& values, const Index&... indices) {
+  constexpr int rank = decltype(places_of(indices...))::rank;
+  if constexpr (!check_prebuilt<Space>() ||
+                !(check_statement<typename Index::value_type, max_rank, Space, Index>() && ...) ||
                 !check_statement<T, rank, Space, Values>()) {
-  } else if constexpr (has_reshapes<Index> || has_reshapes<Values>) {
+  } else if constexpr ((has_reshapes<Values> || ... || has_reshapes<Index>)) {
     detail::with_resolved(
-        [&](const auto&... trees) { detail::scatter<Store>(target, places_of, trees..., report); },
-        indices, values);
+        [&](const auto&... trees) { detail::scatter<Store>(target, places_of, report, trees...); },
+        values, indices...);
   } else {
-    const auto places = places_of(indices);
+    const auto places = places_of(indices...);
     check_broadcast(values.shape(), places.shape());
     const char* reason = "the indices or the values come from an earlier step";
-    if constexpr (!is_deferred<Index> && !is_deferred<Values> && !has_copies<Index> &&
-                  !has_copies<Values>) {
+    if constexpr (!(is_deferred<Values> || ... || is_deferred<Index>) &&
+                  !(has_copies<Values> || ... || has_copies<Index>)) {
       if (detail::try_scatter<Store>(target, places, values, report)) {
         return;
       }
       reason = overlap_reason;
     }
-    const auto safe = places_of(detail::evaluated_beside<index>(target, indices, report, reason));
+    const auto safe = places_of(
+        detail::evaluated_beside<typename Index::value_type>(target, indices, report, reason)...);
     detail::try_scatter<Store>(target, safe,
                                detail::evaluated_beside<T>(target, values, report, reason), report);
   }

@@ -74,6 +74,14 @@ auto apply(E&&... e) {
 
 } // namespace lazuli::detail
 
+namespace lazuli {
+
+/// The element type that arrays of these types have together.
+template <number... T>
+using result_type = detail::promote_t<T...>;
+
+} // namespace lazuli
+
 // Declare the public function `name` for the functor `detail::fn::functor`.
 #define LAZULI_UNARY(name, functor)                                                                \
   template <array_like E>                                                                          \

@@ -46,6 +46,12 @@ auto part_of(E&& e) {
 
 LAZULI_UNARY(conj, conj)
 
+/// In radians, from -pi to pi.
+LAZULI_UNARY(angle, angle)
+
+/// The square of `abs`, without its root.
+LAZULI_UNARY(abs2, abs2)
+
 /// Of an array or view, a view, which can be assigned to.
 template <array_like E>
 auto real(E&& z) {

@@ -6,6 +6,8 @@
 #include <lazuli/backend/cuda/prebuilt/bins.hpp>
 #include <lazuli/eval/scattering.hpp>
 #include <lazuli/ops/arithmetic.hpp>
+#include <lazuli/ops/map.hpp>
+#include <lazuli/ops/select.hpp>
 #include <lazuli/ops/take.hpp>
 
 #include <concepts>
@@ -52,30 +54,41 @@ struct accumulate<device> {
 };
 #endif
 
-// Without an axis, the indices are positions in C order.
-template <class Store, class V, class Index, class E, class... Axis>
-void store_at(const char* operation, plan* report, V& destination, const Index& indices,
-              const E& values, Axis... axis) {
-  constexpr bool has_axis = sizeof...(Axis) <= rank_of<V>;
-  static_assert(has_axis, "lazuli: there is no axis to write along");
-  if constexpr (has_axis && check_writable<element_t<V>>() && check_index_types<Index>()) {
+// `locate(make, offsets, indices...)` is as `at_indices`.
+template <class Store, class V, class E, class Locate, class... Index>
+void store_at(plan* report, V& destination, const E& values, const Locate& locate,
+              const Index&... indices) {
+  if constexpr (check_writable<element_t<V>>() && check_index_types<Index...>()) {
     using T = value_t<V>;
     const auto& target = detail::node_of(destination);
     const auto& elements = detail::underlying(target);
     const locating<T> make{elements.base()};
-    const auto places_of = [&](const auto& tree) {
+    const auto places_of = [&](const auto&... trees) {
+      return locate(make, detail::offsets_of(target), trees...);
+    };
+    const auto& source = detail::tree_of<T>(values);
+    detail::log_if_stale(detail::index_node(indices)..., source);
+    detail::scatter<Store>(elements, places_of, report, source, detail::index_node(indices)...);
+    detail::log_write(elements);
+  }
+}
+
+// Without an axis, the indices are positions in C order.
+template <class Store, class V, class Index, class E, class... Axis>
+void store_along(const char* operation, plan* report, V& destination, const Index& indices,
+                 const E& values, Axis... axis) {
+  constexpr bool has_axis = sizeof...(Axis) <= rank_of<V>;
+  static_assert(has_axis, "lazuli: there is no axis to write along");
+  if constexpr (has_axis) {
+    const auto locate = [&](const auto& make, const auto& offsets, const auto& tree) {
       if constexpr (sizeof...(Axis) == 0) {
-        return detail::at_flat_checked(operation, make, detail::offsets_of(target), tree);
+        return detail::at_flat_checked(operation, make, offsets, tree);
       } else {
-        return detail::at_indices(operation, make, detail::offsets_of(target),
+        return detail::at_indices(operation, make, offsets,
                                   check_axis(operation, axis..., rank_of<V>), tree);
       }
     };
-    const auto positions = detail::index_node(indices);
-    const auto& source = detail::tree_of<T>(values);
-    detail::log_if_stale(positions, source);
-    detail::scatter<Store>(elements, places_of, positions, source, report);
-    detail::log_write(elements);
+    detail::store_at<Store>(report, destination, values, locate, indices);
   }
 }
 
@@ -86,8 +99,36 @@ void store_at(const char* operation, plan* report, V& destination, const Index& 
 template <array_or_view V, index_operand Index, source_of<detail::value_t<V>> E, integer... Axis>
   requires(sizeof...(Axis) <= 1)
 void put(V&& destination, const Index& indices, const E& values, Axis... axis) {
-  detail::store_at<detail::replace>("put", nullptr, destination, indices, values,
-                                    detail::to_index(axis)...);
+  detail::store_along<detail::replace>("put", nullptr, destination, indices, values,
+                                       detail::to_index(axis)...);
+}
+
+/// Makes `gather(destination, indices...)` equal to `values`, as `put` does.
+template <array_or_view V, source_of<detail::value_t<V>> E, index_operand... Index>
+void scatter(V&& destination, const E& values, const Index&... indices) {
+  constexpr bool fits = sizeof...(Index) > 0 && int{sizeof...(Index)} <= detail::rank_of<V>;
+  static_assert(fits, "lazuli: scatter needs indices for at least one axis, and at most for all");
+  if constexpr (fits) {
+    const auto locate = [](const auto& make, const auto& offsets, const auto&... trees) {
+      return detail::at_indices("scatter", make, offsets, 0, trees...);
+    };
+    detail::store_at<detail::replace>(nullptr, destination, values, locate, indices...);
+  }
+}
+
+/// Assigns `values` where the mask is not zero. Both broadcast to the destination's shape.
+template <array_or_view V, source_of<detail::value_t<V>> E, class Mask = bool>
+  requires(array_like<Mask> || number<Mask>)
+LAZULI_PER_COMPILER void copyto(V&& destination, const E& values, const Mask& mask = true) {
+  using T = detail::value_t<V>;
+  auto given = detail::as_expression(detail::tree_of<T>(values));
+  if constexpr (detail::check_assignable<T, detail::value_t<decltype(given)>>()) {
+    if constexpr (number<T>) {
+      destination(ellipsis) = lazuli::where(mask, lazuli::astype<T>(std::move(given)), destination);
+    } else {
+      destination(ellipsis) = lazuli::where(mask, std::move(given), destination);
+    }
+  }
 }
 
 /// Adds each of `values` to its element of `take(destination, indices [, axis])`. On the device the
@@ -96,7 +137,7 @@ template <array_or_view V, index_operand Index, source_of<detail::value_t<V>> E,
   requires(sizeof...(Axis) <= 1)
 void scatter_add(V&& destination, const Index& indices, const E& values, Axis... axis) {
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<V>>()) {
-    detail::store_at<detail::accumulate<typename detail::node_t<V>::space>>(
+    detail::store_along<detail::accumulate<typename detail::node_t<V>::space>>(
         "scatter_add", nullptr, destination, indices, values, detail::to_index(axis)...);
   }
 }

@@ -43,7 +43,18 @@ inline constexpr bool are_options<Axes, keepdims_t> = is_axes<Axes>;
 template <class... Options>
 concept reduction_options = detail::are_options<Options...>;
 
+/// What may end the arguments of a function along one axis: nothing, or that axis.
+template <class... Axis>
+concept optional_axis = sizeof...(Axis) <= 1 && (integer<Axis> && ...);
+
 namespace detail {
+
+inline index_t axis_or_last() { return -1; }
+
+template <integer Axis>
+index_t axis_or_last(Axis axis) {
+  return to_index(axis);
+}
 
 // The axes that a call reduces, checked against the shape of its operand.
 template <int Rank, int Count, bool Keep>

@@ -12,7 +12,7 @@ namespace lazuli {
 
 /// What may end the arguments of a scan: nothing, or an axis.
 template <class... Axis>
-concept scan_axis = sizeof...(Axis) <= 1 && (integer<Axis> && ...);
+concept scan_axis = optional_axis<Axis...>;
 
 namespace detail {
 

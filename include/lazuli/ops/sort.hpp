@@ -151,6 +151,13 @@ private:
 };
 
 template <class E>
+auto flattened(const E& e) {
+  auto all = detail::as_array(detail::allocate_beside<value_t<E>>(detail::node_of(e), e.shape()));
+  all = e; // `eval` would keep the order and the pitch of an array
+  return view(lazuli::reshape(all, e.size()));
+}
+
+template <class E>
 constexpr bool check_sortable() {
   static_assert(E::rank > 0, "lazuli: sorting needs at least one axis");
   return E::rank > 0 && check_operands<takes_real, value_t<E>>() && check_runs_alone<node_t<E>>();
@@ -174,15 +181,29 @@ template <array_like E>
   }
 }
 
+struct descending_t {};
+
+/// Follows the axis of `sort` or `argsort`. NaNs then come first, and equal elements keep their
+/// order.
+inline constexpr descending_t descending{};
+
+template <array_like E>
+[[nodiscard]] array_or_view auto sort(const E& e, index_t axis, descending_t /*order*/) {
+  return lazuli::eval(lazuli::flip(lazuli::sort(lazuli::flip(e, axis), axis), axis));
+}
+
+template <array_like E>
+[[nodiscard]] array_or_view auto argsort(const E& e, index_t axis, descending_t /*order*/) {
+  return lazuli::eval(e.shape(axis) - 1 -
+                      lazuli::flip(lazuli::argsort(lazuli::flip(e, axis), axis), axis));
+}
+
 /// A sorted vector of the distinct elements, with at most one NaN. It waits for the device.
 template <array_like E>
 [[nodiscard]] array_or_view auto unique(const E& e) {
   if constexpr (!detail::check_runs_alone<detail::node_t<E>>()) {
   } else if constexpr (E::rank != 1) {
-    auto all = detail::as_array(
-        detail::allocate_beside<detail::value_t<E>>(detail::node_of(e), e.shape()));
-    all = e; // `eval` would keep the order and the pitch of an array
-    return lazuli::unique(view(lazuli::reshape(all, e.size())));
+    return lazuli::unique(detail::flattened(e));
   } else {
     const auto sorted = lazuli::sort(e);
     auto first =

@@ -31,6 +31,8 @@ LAZULI_PORTABLE(
 
       template <class T>
       struct exponential_of {
+        static constexpr bool portable = true;
+
         template <class From>
         LAZULI_INLINE exponentials<T> operator()(const From& x) const {
           return {convert<T>(x), 1};
@@ -38,6 +40,8 @@ LAZULI_PORTABLE(
       };
 
       struct pool_exponentials {
+        static constexpr bool portable = true;
+
         template <class T>
         LAZULI_INLINE exponentials<T> operator()(const exponentials<T>& a,
                                                  const exponentials<T>& b) const {
@@ -67,6 +71,15 @@ LAZULI_PORTABLE(
         template <class T>
         LAZULI_INLINE static T base_for(T top) {
           return top == -cuda::std::numeric_limits<T>::infinity() ? 0 : top;
+        }
+      };
+
+      struct log_of_exponentials {
+        static constexpr bool portable = true;
+
+        template <class T>
+        LAZULI_INLINE T operator()(const exponentials<T>& all) const {
+          return std::isinf(all.top) ? all.top : all.top + log{}(all.sum);
         }
       };
 
