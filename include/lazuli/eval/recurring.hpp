@@ -6,6 +6,7 @@
 #include <lazuli/backend/host/recurrence.hpp>
 #include <lazuli/eval/arrivals.hpp>
 #include <lazuli/eval/deferred.hpp>
+#include <lazuli/plan/axis_order.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -20,16 +21,10 @@ namespace lazuli::detail {
 // than neighbouring lines do.
 template <class Lines>
 bool lay_lines(const loop_nest& nest, int along, Lines& lines) {
-  const index_t* const spacing = nest.destination().strides;
-  int order[max_rank];
-  int others = 0;
-  for (int axis = 0; axis < nest.rank; ++axis) {
-    if (axis != along && nest.extents[axis] > 1) {
-      order[others++] = axis;
-    }
-  }
-  std::sort(order, order + others,
-            [&](int a, int b) { return magnitude(spacing[a]) < magnitude(spacing[b]); });
+  const axis_order by_spacing(nest, nest.destination());
+  int order[max_rank]{};
+  const auto others = static_cast<int>(
+      std::remove_copy(by_spacing.begin(), by_spacing.end(), order, along) - order);
   lines.length = nest.extents[along];
   lines.count = nest.size() / lines.length;
   for (int entry = 0; const operand& each : nest.operands) {
@@ -42,7 +37,7 @@ bool lay_lines(const loop_nest& nest, int along, Lines& lines) {
     }
     ++entry;
   }
-  return others == 0 || magnitude(spacing[along]) < magnitude(spacing[order[0]]);
+  return by_spacing.axes[0] == along;
 }
 
 template <class F, class State, int Rank>

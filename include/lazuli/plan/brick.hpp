@@ -4,6 +4,7 @@
 // back to fit, and leaves out the positions that the one before it has.
 #pragma once
 
+#include <lazuli/plan/axis_order.hpp>
 #include <lazuli/plan/gaps.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
@@ -44,29 +45,6 @@ struct brick {
     }
     return count;
   }
-};
-
-// The axes along which an operand moves, the one with the shortest stride first.
-struct axis_order {
-  int axes[max_rank]{};
-  int count = 0;
-
-  axis_order() = default;
-
-  axis_order(const loop_nest& nest, const operand& of) {
-    for (int axis = 0; axis < nest.rank; ++axis) {
-      if (of.strides[axis] != 0) {
-        int at = count++;
-        for (; at > 0 && magnitude(of.strides[axes[at - 1]]) > magnitude(of.strides[axis]); --at) {
-          axes[at] = axes[at - 1];
-        }
-        axes[at] = axis;
-      }
-    }
-  }
-
-  [[nodiscard]] const int* begin() const { return axes; }
-  [[nodiscard]] const int* end() const { return axes + count; }
 };
 
 // An operand's copy in shared memory, in bytes. It is made of runs, in which a source keeps its
