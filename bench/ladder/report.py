@@ -43,7 +43,11 @@ def cell(figures: dict[str, Any] | None) -> str:
 
 
 def table(results: Results) -> str:
-    columns = [way for way in ["Lazuli", *MARKS] if any(way in ways for ways in results.values())]
+    columns = [
+        way
+        for way in ["Lazuli", "Lazuli in a graph", *MARKS]
+        if any(way in ways for ways in results.values())
+    ]
     lines = [["Row", *columns, "Lazuli over the fastest other"], ["---"] * (len(columns) + 2)]
     for row, ways in results.items():
         others = others_in(ways).values()

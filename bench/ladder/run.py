@@ -15,7 +15,13 @@ from programs import programs
 from report import Results, write_report
 from rows import applications, statements
 
-WAYS = {"fused": "Lazuli", "unfused": "Unfused", "thrust": "Thrust", "by_hand": "By hand"}
+WAYS = {
+    "fused": "Lazuli",
+    "graph": "Lazuli in a graph",
+    "unfused": "Unfused",
+    "thrust": "Thrust",
+    "by_hand": "By hand",
+}
 
 
 def time_in_cpp(program: Path, rows: list[str], samples: str, results: Results) -> None:

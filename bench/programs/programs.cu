@@ -1,4 +1,4 @@
-// A step of each whole program, in a lazy_scope and without one.
+// A step of each whole program: without a lazy_scope, in one, and in a graph of that.
 #include "programs.hpp"
 
 #include "../samples.hpp"
@@ -11,7 +11,9 @@ namespace bench {
 namespace {
 
 template <class Program>
-void time_program(benchmark::State& state, const std::string& name, index_t side, bool is_lazy) {
+void time_program(benchmark::State& state, const std::string& name, index_t side,
+                  const std::string& way) {
+  const bool is_lazy = way != "unfused";
   constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/programs.py
   using T = typename decltype(Program::result)::value_type;
   last_seed = 0;
@@ -26,19 +28,20 @@ void time_program(benchmark::State& state, const std::string& name, index_t side
       program.step();
     }
   };
-  run();
-  save_sample(is_lazy ? name : name + "_unfused", program.result);
+  const lz::graph graph = way == "graph" ? lz::graph::capture(run) : lz::graph::capture([] {});
+  const auto launch = [&] { way == "graph" ? graph.launch() : run(); };
+  launch();
+  save_sample(way == "fused" ? name : name + "_" + way, program.result);
   for ([[maybe_unused]] auto batch : state) {
-    state.SetIterationTime(seconds_for(3, run) / steps);
+    state.SetIterationTime(seconds_for(3, launch) / steps);
   }
 }
 
 const auto add_program = []<class Program>(std::type_identity<Program>, const std::string& name,
                                            index_t side) {
-  for (const bool is_lazy : {true, false}) {
-    add_on_device(name + (is_lazy ? "/fused" : "/unfused"), 1, [=](benchmark::State& state) {
-      time_program<Program>(state, name, side, is_lazy);
-    });
+  for (const std::string way : {"fused", "graph", "unfused"}) {
+    add_on_device(name + "/" + way, 1,
+                  [=](benchmark::State& state) { time_program<Program>(state, name, side, way); });
   }
 };
 

@@ -43,7 +43,7 @@ LAZULI_LIMITS("random numbers are the host's around positions 2^32 and 2^34") {
   const auto all = lz::random::uniform<float>(lz::random::key{5}, index_t{1} << 35);
   for (const index_t edge : {index_t{1} << 32, index_t{1} << 34}) {
     for (const slice& part : {slice(edge - 2048, edge), slice(edge - 1023, edge + 1024),
-                             slice(edge, edge - 2048, -1)}) {
+                              slice(edge, edge - 2048, -1)}) {
       CHECK(lz::to_vector(lz::eval<lz::device>(all(part))) ==
             lz::to_vector(lz::eval<lz::host>(all(part))));
     }

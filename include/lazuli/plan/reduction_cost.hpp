@@ -17,12 +17,6 @@ inline row_sweeps sweeps_of(const kernel_class& kernel) {
           [&](const instruction& each) { return (each.axes & kernel.reduced_axes) != 0; }};
 }
 
-// Whether it is a selection.
-inline bool packs(const kernel_class& kernel) {
-  return std::any_of(kernel.interior.begin(), kernel.interior.end(),
-                     [](const instruction& each) { return each.type == symbol_of<fn::add_flags>; });
-}
-
 // The same tile with one position along each row.
 inline tile_box across_rows(tile_box tile, unsigned reduced_axes) {
   for (int axis = 0; axis < max_rank; ++axis) {
@@ -57,9 +51,8 @@ public:
     }
     work.instructions =
         static_cast<index_t>(repeated_) + place_instructions * std::popcount(loop_axes_) + 1;
-    work.kept_bytes = packs(kernel)
-                          ? work.state_bytes + work.loaded_bytes
-                          : sweeps.most_kept() * widest_ * each.tile.size() * each.copies();
+    work.kept_bytes = work.packs ? work.state_bytes + work.loaded_bytes
+                                 : sweeps.most_kept() * widest_ * each.tile.size() * each.copies();
   }
 
   reduction_work work;
@@ -159,6 +152,7 @@ private:
     repeated_ += static_cast<double>(merge * states * each_.tile.size(kernel_.reduced_axes));
     if (one.op == operation::scan) {
       work.scans = work.streams = true;
+      work.packs = one.type == symbol_of<fn::add_flags>;
       repeated_ += static_cast<double>(
           states * (2 * merge * each_.tile.size(kernel_.reduced_axes) +
                     (has_axis(kernel_.reduced_axes, each_.thread_axis) ? 20 * words : 0)));

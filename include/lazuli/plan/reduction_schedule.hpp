@@ -57,6 +57,10 @@ inline reduction_schedule grown(const kernel_class& kernel, const row_sweeps& sw
                                 const reduction_tile& start) {
   const reduction_cost first(kernel, sweeps, start);
   reduction_schedule best{start, first.work, first.cycles()};
+  if (best.work
+          .packs) { // with tiles of one position a warp counts by a vote, and stores neighbours
+    return best;
+  }
   const auto consider = [&](const reduction_tile& each) {
     const reduction_cost model(kernel, sweeps, each);
     if (const double cost = model.cycles(); cost < best.cost) {
@@ -75,10 +79,6 @@ inline reduction_schedule grown(const kernel_class& kernel, const row_sweeps& sw
 // operands are in the cache.
 inline reduction_schedule choose_reduction_schedule(const kernel_class& kernel) {
   const row_sweeps sweeps = sweeps_of(kernel);
-  if (packs(kernel)) { // with tiles of one position a warp counts by a vote, and stores neighbours
-    const reduction_cost model(kernel, sweeps, {});
-    return {{}, model.work, model.cycles()};
-  }
   reduction_schedule best = grown(kernel, sweeps, {});
   const bool streams = best.work.streams;
   const auto search_from = [&](const tile_box& tile, int axis) {
@@ -86,7 +86,7 @@ inline reduction_schedule choose_reduction_schedule(const kernel_class& kernel) 
     best = found.cost < best.cost ? found : best;
   };
   tile_box spanning;
-  for (int axis = 1; axis < kernel.rank; ++axis) {
+  for (int axis = 1; axis < kernel.rank && !best.work.packs; ++axis) {
     if (const int extent = kernel.axes[axis - 1].extent;
         extent != 0 && index_t{extent} * spanning.size() <= max_literal) {
       spanning.widths[axis - 1] = extent;

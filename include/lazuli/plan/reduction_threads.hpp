@@ -33,6 +33,7 @@ struct reduction_work {
   unsigned reduced_axes = 0;
   int sweeps = 1;
   bool scans = false;
+  bool packs = false;        // whether it is a selection
   bool streams = false;      // whether it reads or writes memory, and not only the cache
   index_t loaded_bytes = 0;  // of registers at each place
   index_t fetched_bytes = 0; // of memory, for those
@@ -139,9 +140,11 @@ private:
   // More would be slow to compile.
   static constexpr index_t max_unrolled_instructions = 768;
 
-  // A loop over operands in the cache gains from unrolling up to either of these.
-  static constexpr index_t cached_instructions = 1024;
+  // This many hide the cost of a loop over operands in the cache. One along a row of many places
+  // gains a tenth from several times as many, and a shorter one loses more.
+  static constexpr index_t unrolled_instructions = 128;
   static constexpr index_t max_cached_places = 8;
+  static constexpr index_t long_cached_row = 512;
 
   // One such row for each multiprocessor stays in the cache.
   static constexpr index_t max_swept_bytes = 256 << 10;
@@ -218,8 +221,8 @@ private:
       unroll_whole_rows();
       return;
     }
-    if (along_rows_ && length > 4 * most * threads.lanes) { // fewer blocks wait for each other
-      threads.lanes = static_cast<int>(most_lanes(2 * block_threads));
+    if (work_.packs) { // which is bound by blocks that wait for each other, and not by memory
+      threads.lanes = static_cast<int>(most_lanes(max_block_threads / 2));
     }
     threads.unrolled = static_cast<int>(most);
     splits = divide_up(length, threads.lanes * most);
@@ -228,10 +231,12 @@ private:
 
   void step_along_rows() {
     const index_t unrolled = power_within(
-        work_.streams ? smaller(smaller(bytes_in_flight / larger(work_.fetched_bytes, 1),
-                                        max_held_bytes / larger(work_.loaded_bytes, 4)),
-                                max_unrolled_instructions / work_.instructions)
-                      : smaller(max_cached_places, cached_instructions / work_.instructions));
+        work_.streams
+            ? smaller(smaller(bytes_in_flight / larger(work_.fetched_bytes, 1),
+                              max_held_bytes / larger(work_.loaded_bytes, 4)),
+                      max_unrolled_instructions / work_.instructions)
+            : smaller(max_cached_places, (length < long_cached_row ? 1 : max_cached_places) *
+                                             unrolled_instructions / work_.instructions));
     const index_t trips = work_.streams ? streaming_trips : cached_trips;
     const index_t wanted =
         smaller(larger(rows * length / (unrolled * trips), fewest_threads), most_threads);

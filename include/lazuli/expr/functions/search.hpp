@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/base/convert.hpp>
+#include <lazuli/base/shape.hpp>
 #include <lazuli/expr/functions/select.hpp>
 
 namespace lazuli::detail::fn {
