@@ -40,7 +40,7 @@ void time_program(benchmark::State& state, const std::string& name, index_t side
 const auto add_program = []<class Program>(std::type_identity<Program>, const std::string& name,
                                            index_t side) {
   for (const std::string way : {"fused", "graph", "unfused"}) {
-    add_on_device(name + "/" + way, 1,
+    add_on_device(std::string(name).append("/").append(way), 1,
                   [=](benchmark::State& state) { time_program<Program>(state, name, side, way); });
   }
 };

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-using Catch::Matchers::ContainsSubstring;
 using lz::_, lz::index_t, lz::slice;
 
 #define LAZULI_LIMITS(kind) TEST_CASE("generated kernels: " kind " (device)", "[device][generated]")

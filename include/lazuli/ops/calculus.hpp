@@ -42,7 +42,7 @@ template <class T, class E, class X>
 auto coordinates_along(const char* operation, const E& e, const X& x, int axis) {
   static_assert(X::rank == 1 || X::rank == E::rank,
                 "lazuli: coordinates must be a vector, or have the rank of the values");
-  const auto placed = detail::as_expression(
+  auto placed = detail::as_expression(
       detail::placed_at<E::rank>(detail::own_node(lazuli::astype<T>(x)), X::rank == 1 ? axis : 0));
   if (placed.shape(axis) != e.shape(axis)) {
     fail<shape_error>({operation, ": coordinates of shape ", x.shape(), " do not fit axis ", axis,

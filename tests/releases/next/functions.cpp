@@ -29,7 +29,7 @@ void check_orders(const vector& v) {
   const lz::descending_t down = lz::descending;
   check(has(lz::sort(v, 0, down), {4, 2, 1}) &&
         has(lz::searchsorted(v, 2, lz::search_side::right), {2}));
-  check(has(lz::interp(3, v, 2 * v), {6}) && has(lz::isin(v, n), {false, true, false}));
+  check(has(lz::interp(3, v, 2 * v), {6}) && has(lz::isin(v, n), {0, 1, 0}));
   check(has(lz::median(v), {2}) && has(lz::quantile(v, 0.75), {3}));
   const auto [values, indices, inverse, counts] = lz::unique_all(n);
   check(has(values, {0, 2}) && has(indices, {1, 0}) && has(inverse, {1, 0, 1}) &&
