@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the best of five times to compile the headline program each way and a Runge-Kutta step,
+# Prints the best of three times to compile the headline program each way and a Runge-Kutta step,
 # and then compiles and runs a statement of 100 operands. Run it on a quiet machine.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -14,7 +14,7 @@ declare -A options=(
   [runge_kutta]="-DLAZULI_COMPILED runge_kutta.cu"
 )
 declare -A best
-for _ in 1 2 3 4 5; do
+for _ in 1 2 3; do
   for way in "${!options[@]}"; do
     start=$(date +%s%3N)
     # shellcheck disable=SC2086
