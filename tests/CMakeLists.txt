@@ -28,7 +28,7 @@ if(numpy_status EQUAL 0)
   add_custom_target(lazuli_numpy_cases ALL DEPENDS ${cases}/files/scalar.npy)
   set(numpy_environment ENVIRONMENT LAZULI_NUMPY_CASES=${cases})
 else()
-  lazuli_leave_out("the comparisons with NumPy" "They need: pip install -r tests/requirements.txt")
+  lazuli_leave_out("the comparisons with NumPy and SciPy" "They need: pip install -r tests/requirements.txt")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)

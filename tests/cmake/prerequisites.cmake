@@ -31,7 +31,7 @@ endfunction()
 # Sets `result` to whether that Python has all that tests/requirements.txt is for.
 function(lazuli_python_is_ready result python)
   execute_process(
-    COMMAND ${python} -c "import nanobind, numpy, pytest, scikit_build_core
+    COMMAND ${python} -c "import nanobind, numpy, pytest, scikit_build_core, scipy
 assert numpy.lib.NumpyVersion(numpy.__version__) >= '2.3.0'"
     RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
   string(COMPARE EQUAL "${status}" 0 ready)

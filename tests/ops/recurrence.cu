@@ -40,6 +40,17 @@ struct note {
   }
 };
 
+struct history {
+  std::uint32_t latest[64];
+};
+
+struct remember {
+  LAZULI_FN history operator()(history so_far, std::uint32_t x) const {
+    so_far.latest[x % 64] = x;
+    return so_far;
+  }
+};
+
 std::vector<std::uint32_t> mixed(std::vector<std::uint32_t> values, const shape<3>& extents,
                                  int axis) {
   const index_t step = lz::detail::dense_layout(extents).strides[axis];
@@ -76,11 +87,22 @@ LAZULI_TEST("a recurrence reads its operands before it writes any") {
   x = recurrence(mix{}, 5U, 0, flip(x));
   CHECK(lz::to_vector(x) ==
         mixed(lz::to_vector(lz::eval<Space>(flip(values))), shape{1, 1, 100}, 2));
+  const auto shifted = flip(x) + cumsum(x)(-1);
+  const auto steps = [&](const auto& target) {
+    return explain(target, recurrence(mix{}, 5U, 0, lz::astype<std::uint32_t>(shifted))).kernels;
+  };
+  CHECK(steps(x) == steps(empty_like(x)) + 1);
+}
+
+LAZULI_TEST("the state of a recurrence may have 256 bytes") {
+  const lz::array<std::uint32_t, 2, Space> x = reshape(lz::arange<std::uint32_t>(300), 3, 100);
+  const history last = lz::to_vector(recurrence(remember{}, history{}, 1, x)).back();
+  CHECK((last.latest[43] == 299 && last.latest[44] == 236));
 }
 
 LAZULI_TEST("two recurrences solve tridiagonal systems, in a kernel each") {
   const auto noise = [](std::uint64_t seed) {
-    return lz::eval<Space>(lz::random::uniform<double>(lz::random::key{seed}, 45, 19));
+    return lz::eval<Space>(lz::random::uniform<double>(lz::random::key{seed}, 45, 51));
   };
   const auto below = noise(1);
   const auto middle = eval(3 + noise(2));

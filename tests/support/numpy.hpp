@@ -17,7 +17,7 @@ namespace test {
 inline std::string numpy_case(const std::string& name) {
   const char* folder = std::getenv("LAZULI_NUMPY_CASES"); // NOLINT(concurrency-mt-unsafe)
   if (folder == nullptr) {
-    SKIP("NumPy 2.3 or later is not installed");
+    SKIP("NumPy 2.3 or later, or SciPy, is not installed");
   }
   return folder + ("/" + name);
 }

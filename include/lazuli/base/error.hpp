@@ -36,6 +36,12 @@ public:
   using error::error;
 };
 
+/// A matrix that is singular or indefinite, or on which a solver does not converge.
+class linalg_error : public error {
+public:
+  using error::error;
+};
+
 /// A file that does not hold what was asked for.
 class format_error : public error {
 public:

@@ -46,40 +46,58 @@ struct recurrence_step {
   int axis;
   std::uint64_t origin; // the same for all parts
 
-  // Returns false, and writes nothing, if a destination overlaps an operand other than in step.
   template <class Space, std::size_t... Parts, class Initial, class Items, class... Targets>
-  LAZULI_PER_COMPILER bool try_to_run(std::index_sequence<Parts...> /*parts*/, plan* report,
-                                      const Initial& initial, const Items& items,
-                                      const Targets&... targets) const {
+  LAZULI_PER_COMPILER void run(std::index_sequence<Parts...> parts, plan* report,
+                               const Initial& initial, const Items& items,
+                               const Targets&... targets) const {
     int id = common_device(detail::device_of(initial), detail::device_of(items));
     ((id = common_device(id, targets.device_id())), ...);
-    bool has_run = true;
-    detail::with_staged_on<Space>(
-        id, report,
-        [&, this]<class Start, class Each>(const Start& start, const Each& each) {
-          using lines_type = recurrence_lines<Rank, F, State, typename Start::evaluator,
-                                              typename Each::evaluator, Parts...>;
-          operand table[lines_type::operands];
-          operand* next = table;
-          ((targets.lower(next), next[-1].use = role::written), ...);
-          lines_type lines{function, start.lower(next), each.lower(next)};
-          const loop_nest nest = make_nest(each.shape(), {table, next});
-          has_run = !has_hazards(nest, lines_type::outputs);
-          const setting where{allocate<Space>, id, report};
-          if (has_run && nest.size() > 0) {
-            detail::run_in(where, "lazuli: recurrence", [&, this] {
-              use_operands(where, nest.operands);
-              const bool are_rows = detail::lay_lines(nest, Rank - 1 - axis, lines);
-              detail::take_kernel_step(report, "recurrence", "each line takes its steps in order",
-                                       nest, [&] { run_lines(lines, are_rows, Space{}); });
-            });
-          }
-        },
-        initial, items);
-    return has_run;
+    const setting where{allocate<Space>, id, report};
+    const auto run_staged = [&, this](const auto& start, const auto& each) {
+      const auto through = [&, this](const Targets&... held) {
+        this->template try_to_run<Space>(parts, where, start, each, held...);
+        if constexpr (sizeof...(Targets) == 1) {
+          detail::assign(targets..., held..., report);
+        } else {
+          detail::assign_together<Space>(report, detail::make_assignment(targets, held)...);
+        }
+      };
+      if (!this->template try_to_run<Space>(parts, where, start, each, targets...)) {
+        through(stage<typename Targets::value_type, Space>(dense_layout(targets.shape()), id,
+                                                           report, overlap_reason)...);
+      }
+    };
+    detail::with_staged_on<Space>(id, report, run_staged, initial, items);
   }
 
 private:
+  // Returns false, and writes nothing, if a destination overlaps an operand other than in step.
+  template <class Space, std::size_t... Parts, class Initial, class Items, class... Targets>
+  LAZULI_PER_COMPILER bool try_to_run(std::index_sequence<Parts...> /*parts*/, const setting& where,
+                                      const Initial& initial, const Items& items,
+                                      const Targets&... targets) const {
+    using lines_type = recurrence_lines<Rank, F, State, typename Initial::evaluator,
+                                        typename Items::evaluator, Parts...>;
+    operand table[lines_type::operands];
+    operand* next = table;
+    ((targets.lower(next), next[-1].use = role::written), ...);
+    lines_type lines{function, initial.lower(next), items.lower(next)};
+    const loop_nest nest = make_nest(items.shape(), {table, next});
+    if (has_hazards(nest, lines_type::outputs)) {
+      return false;
+    }
+    if (nest.size() > 0) {
+      detail::run_in(where, "lazuli: recurrence", [&, this] {
+        use_operands(where, nest.operands);
+        const bool are_rows = detail::lay_lines(nest, Rank - 1 - axis, lines);
+        detail::take_kernel_step(where.report, "recurrence", "each line takes its steps in order",
+                                 nest, [&] { run_lines(lines, are_rows, Space{}); });
+      });
+    }
+    return true;
+  }
+
+  // Outputs come first in the table, so each pair of entries is looked at once.
   static bool has_hazards(const loop_nest& nest, int outputs) {
     for (int output = 0; output < outputs && nest.size() > 0; ++output) {
       loop_nest own = nest;
@@ -106,13 +124,7 @@ struct recurrence_part {
   template <class Space, class Initial, class Items>
   LAZULI_PER_COMPILER void run(const leaf<value_type, Rank, Space>& target, plan* report,
                                const Initial& initial, const Items& items) const {
-    if (!step.template try_to_run<Space>(std::index_sequence<Part>{}, report, initial, items,
-                                         target)) {
-      const auto held = stage<value_type, Space>(dense_layout(results), target.device_id(), report,
-                                                 overlap_reason);
-      step.template try_to_run<Space>(std::index_sequence<Part>{}, report, initial, items, held);
-      detail::assign(target, held, report);
-    }
+    step.template run<Space>(std::index_sequence<Part>{}, report, initial, items, target);
   }
 };
 
@@ -134,15 +146,18 @@ struct joint_call<First, Rest...> {
   LAZULI_PER_COMPILER static bool run(plan* report, const First& first, const Rest&... rest) {
     const auto& step = first.source.function.step;
     const auto& operands = first.source.source.children;
-    return detail::fills(first.source, first.target.shape()) &&
-           ((rest.source.function.step.origin == step.origin &&
-             detail::fills(rest.source, rest.target.shape())) &&
-            ...) &&
-           step.template try_to_run<typename First::target_type::space>(
-               std::index_sequence<decltype(First::node_type::function)::part,
-                                   decltype(Rest::node_type::function)::part...>{},
-               report, detail::item_at<0>(operands), detail::item_at<1>(operands), first.target,
-               rest.target...);
+    const bool are_whole_parts = detail::fills(first.source, first.target.shape()) &&
+                                 ((rest.source.function.step.origin == step.origin &&
+                                   detail::fills(rest.source, rest.target.shape())) &&
+                                  ...);
+    if (are_whole_parts) {
+      step.template run<typename First::target_type::space>(
+          std::index_sequence<decltype(First::node_type::function)::part,
+                              decltype(Rest::node_type::function)::part...>{},
+          report, detail::item_at<0>(operands), detail::item_at<1>(operands), first.target,
+          rest.target...);
+    }
+    return are_whole_parts;
   }
 };
 

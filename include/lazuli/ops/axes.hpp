@@ -14,16 +14,6 @@ namespace lazuli {
 
 using detail::broadcast_shapes;
 
-/// The last two axes swapped.
-template <array_like E>
-[[nodiscard]] array_like auto matrix_transpose(E&& e) {
-  constexpr int rank = detail::rank_of<E>;
-  static_assert(rank >= 2, "lazuli: matrix_transpose needs at least two axes");
-  axes<rank> order = detail::leading_axes<rank>();
-  std::swap(order[rank - 1], order[rank - 2]);
-  return lazuli::permute_dims(e, order);
-}
-
 /// These axes at those places, and the others in their order.
 template <array_like E, int Count>
 [[nodiscard]] array_like auto moveaxis(E&& e, const axes<Count>& source,
@@ -47,6 +37,13 @@ template <array_like E, int Count>
 template <array_like E>
 [[nodiscard]] array_like auto moveaxis(E&& e, index_t source, index_t destination) {
   return lazuli::moveaxis(e, axes(source), axes(destination));
+}
+
+/// The last two axes swapped.
+template <array_like E>
+[[nodiscard]] array_like auto matrix_transpose(E&& e) {
+  static_assert(detail::rank_of<E> >= 2, "lazuli: matrix_transpose needs at least two axes");
+  return lazuli::moveaxis(e, -1, -2);
 }
 
 /// With new axes of extent 1, which are these axes of the result.

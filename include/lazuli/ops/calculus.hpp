@@ -66,7 +66,7 @@ constexpr void check_has_axis() {
 
 /// `cumsum`, which needs its axis unless there is only one.
 template <array_like E, class... Axis>
-  requires optional_axis<Axis...>
+  requires scan_axis<Axis...>
 [[nodiscard]] array_like auto cumulative_sum(const E& e, Axis... axis) {
   detail::check_has_axis<E, Axis...>();
   return lazuli::cumsum(e, axis...);
@@ -80,7 +80,7 @@ template <array_like E>
 
 /// `cumprod`, which needs its axis unless there is only one.
 template <array_like E, class... Axis>
-  requires optional_axis<Axis...>
+  requires scan_axis<Axis...>
 [[nodiscard]] array_like auto cumulative_prod(const E& e, Axis... axis) {
   detail::check_has_axis<E, Axis...>();
   return lazuli::cumprod(e, axis...);
@@ -147,7 +147,7 @@ template <array_like E, class... Spacing>
 /// The area under the straight lines between neighbours, along the last axis or this one. `spacing`
 /// is as for `gradient`.
 template <array_like E, class Spacing = int, class... Axis>
-  requires(operands<E, Spacing> && optional_axis<Axis...>)
+  requires(operands<E, Spacing> && scan_axis<Axis...>)
 [[nodiscard]] array_like auto trapezoid(const E& e, const Spacing& spacing = 1, Axis... axis) {
   const int along = detail::check_axis("trapezoid", detail::axis_or_last(axis...), E::rank);
   const auto y = detail::as_floating(e);

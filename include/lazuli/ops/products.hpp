@@ -40,7 +40,7 @@ template <array_like A, array_like B>
 
 /// Of vectors of three elements, along the last axis or this one. The others broadcast.
 template <array_like A, array_like B, class... Axis>
-  requires optional_axis<Axis...>
+  requires scan_axis<Axis...>
 [[nodiscard]] array_like auto cross(const A& a, const B& b, Axis... axis) {
   const index_t along = detail::shared_axis("cross", a, b, detail::axis_or_last(axis...));
   if (a.shape(along) != 3) {

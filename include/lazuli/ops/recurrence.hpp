@@ -65,8 +65,9 @@ template <class F, class Initial, class... E>
                   "struct, or a tuple of those");
     using wrapped = detail::user_function<F>;
     const int along = detail::check_axis("recurrence", axis, rank);
-    const detail::recurrence_step<wrapped, state, rank> step{wrapped{std::move(function), 0}, along,
-                                                             detail::next_origin()};
+    const auto origin = detail::next_origin();
+    const detail::recurrence_step<wrapped, state, rank> step{wrapped{std::move(function), origin},
+                                                             along, origin};
     const auto start = detail::initial_states(initial, items.shape(), along);
     const auto part = [&]<std::size_t Part>(std::integral_constant<std::size_t, Part>) {
       return detail::as_expression(detail::make_call(

@@ -43,9 +43,10 @@ inline constexpr bool are_options<Axes, keepdims_t> = is_axes<Axes>;
 template <class... Options>
 concept reduction_options = detail::are_options<Options...>;
 
-/// What may end the arguments of a function along one axis: nothing, or that axis.
+/// What may end the arguments of a scan, or of another function along one axis: nothing, or that
+/// axis.
 template <class... Axis>
-concept optional_axis = sizeof...(Axis) <= 1 && (integer<Axis> && ...);
+concept scan_axis = sizeof...(Axis) <= 1 && (integer<Axis> && ...);
 
 namespace detail {
 

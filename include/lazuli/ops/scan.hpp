@@ -10,10 +10,6 @@
 
 namespace lazuli {
 
-/// What may end the arguments of a scan: nothing, or an axis.
-template <class... Axis>
-concept scan_axis = optional_axis<Axis...>;
-
 namespace detail {
 
 // The initial value of an inclusive scan is `nullptr`.

@@ -34,16 +34,6 @@ struct all_of_unique {
   array<index_t, 1, Space> counts;
 };
 
-// Whether each element of a sorted vector differs from the one before it.
-template <class Sorted>
-auto starts_of_runs(const Sorted& sorted) {
-  auto starts =
-      detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), sorted.shape()));
-  starts(slice(1)) = true;
-  starts(slice(1, _)) = sorted(slice(1, _)) != sorted(slice(-1));
-  return starts;
-}
-
 template <class Starts>
 auto lengths_of_runs(const Starts& starts) {
   return lazuli::eval(
@@ -55,7 +45,7 @@ auto lengths_of_runs(const Starts& starts) {
 template <array_like E>
 [[nodiscard]] array_or_view auto unique_values(const E& e) {
   const auto sorted = lazuli::sort(detail::flattened(e));
-  return lazuli::extract(detail::starts_of_runs(sorted), sorted);
+  return lazuli::extract(detail::starts_of_runs(sorted, detail::fn::not_equal{}), sorted);
 }
 
 /// `auto [values, counts] = unique_counts(e)`.
@@ -63,7 +53,7 @@ template <array_like E>
 [[nodiscard]] detail::values_and_counts<detail::value_t<E>, typename detail::node_t<E>::space>
 unique_counts(const E& e) {
   const auto sorted = lazuli::sort(detail::flattened(e));
-  const auto starts = detail::starts_of_runs(sorted);
+  const auto starts = detail::starts_of_runs(sorted, detail::fn::not_equal{});
   return {lazuli::extract(starts, sorted), detail::lengths_of_runs(starts)};
 }
 
@@ -75,7 +65,7 @@ unique_all(const E& e) {
   const auto all = detail::flattened(e);
   const auto order = lazuli::argsort(all);
   const auto sorted = lazuli::eval(lazuli::take(all, order));
-  const auto starts = detail::starts_of_runs(sorted);
+  const auto starts = detail::starts_of_runs(sorted, detail::fn::not_equal{});
   auto inverse =
       detail::as_array(detail::allocate_beside<index_t>(detail::node_of(all), e.shape()));
   lazuli::put(view(lazuli::reshape(inverse, e.size())), order, lazuli::cumsum(starts) - 1);

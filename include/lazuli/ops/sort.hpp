@@ -144,17 +144,33 @@ private:
 
   axes<rank> order_;
   array<T, rank, space> keys_;
-  leaf<T, rank, space>
-      given_; // what blocks read: the operand itself if it is dense, and else the keys
+  leaf<T, rank, space> given_; // what blocks read: a dense operand itself, or else the keys
   index_t length_;
   index_t rows_;
 };
 
+// The elements in C order, which are copied unless they lie so already.
 template <class E>
 auto flattened(const E& e) {
+  if constexpr (is_leaf<node_t<E>>) {
+    if (e.is_contiguous()) {
+      return view<const value_t<E>, 1, typename node_t<E>::space>(lazuli::reshape(e, e.size()));
+    }
+  }
   auto all = detail::as_array(detail::allocate_beside<value_t<E>>(detail::node_of(e), e.shape()));
   all = e; // `eval` would keep the order and the pitch of an array
-  return view(lazuli::reshape(all, e.size()));
+  return view(lazuli::reshape(std::as_const(all), e.size()));
+}
+
+// For each element of a sorted vector, whether it `differs` from the one before it.
+template <class Sorted, class Differs>
+auto starts_of_runs(const Sorted& sorted, Differs differs) {
+  auto starts =
+      detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), sorted.shape()));
+  starts(slice(1)) = true;
+  starts(slice(1, _)) = detail::map_expression<bool>(differs, detail::node_of(sorted(slice(-1))),
+                                                     detail::node_of(sorted(slice(1, _))));
+  return starts;
 }
 
 template <class E>
@@ -206,13 +222,7 @@ template <array_like E>
     return lazuli::unique(detail::flattened(e));
   } else {
     const auto sorted = lazuli::sort(e);
-    auto first =
-        detail::as_array(detail::allocate_beside<bool>(detail::node_of(sorted), e.shape()));
-    first(slice(1)) = true;
-    first(slice(1, _)) =
-        detail::map_expression<bool>(detail::fn::starts_run{}, detail::node_of(sorted(slice(-1))),
-                                     detail::node_of(sorted(slice(1, _))));
-    return lazuli::extract(first, sorted);
+    return lazuli::extract(detail::starts_of_runs(sorted, detail::fn::starts_run{}), sorted);
   }
 }
 

@@ -57,8 +57,8 @@ inline reduction_schedule grown(const kernel_class& kernel, const row_sweeps& sw
                                 const reduction_tile& start) {
   const reduction_cost first(kernel, sweeps, start);
   reduction_schedule best{start, first.work, first.cycles()};
-  if (best.work
-          .packs) { // with tiles of one position a warp counts by a vote, and stores neighbours
+  // With tiles of one position, a warp counts by a vote and stores neighbours.
+  if (best.work.packs) {
     return best;
   }
   const auto consider = [&](const reduction_tile& each) {

@@ -1,4 +1,4 @@
-// How a kernel tells a thread that an index was out of range.
+// How a kernel tells a thread that an index was out of range, or that a solver failed on a matrix.
 #pragma once
 
 #include <lazuli/base/config.hpp>
@@ -33,8 +33,19 @@ LAZULI_PORTABLE(
 
 namespace lazuli::detail {
 
+// A solver's failure travels as a bad index on an axis of one of these extents, which no array
+// has. The index exceeds the extent by the matrix's place in its batch.
+enum class matrix_fault : index_t { singular = INT64_MAX / 2, indefinite, not_finite, unconverged };
+
 [[noreturn, gnu::cold, gnu::noinline]] inline void refuse_index(index_fault fault,
                                                                 const char* where = "") {
+  const auto first = static_cast<index_t>(matrix_fault::singular);
+  if (fault.extent >= first && fault.extent <= static_cast<index_t>(matrix_fault::unconverged)) {
+    const char* const causes[] = {"is singular", "is not positive definite",
+                                  "has an infinity or a NaN", "did not converge"};
+    fail<linalg_error>({"matrix ", fault.index - fault.extent, " of those given to a solver ",
+                        causes[fault.extent - first], where});
+  }
   fail<index_error>({"index ",
                      fault.extent < 0 ? message_part(static_cast<std::uint64_t>(fault.index))
                                       : message_part(fault.index),

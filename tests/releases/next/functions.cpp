@@ -3,7 +3,7 @@
 
 #include <lazuli/lazuli.hpp>
 
-static_assert(std::same_as<lz::result_type<int, float>, float> && lz::optional_axis<int>);
+static_assert(std::same_as<lz::result_type<int, float>, float>);
 
 namespace {
 

@@ -2,22 +2,12 @@
 #pragma once
 
 #include <lazuli/backend/host/backend.hpp>
-#include <lazuli/base/convert.hpp>
+#include <lazuli/expr/functions/search.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 namespace lazuli::detail {
-
-template <class T>
-bool sorts_before(const T& a, const T& b) {
-  if constexpr (kind_of<T> == kind::floating) {
-    return computed(a) < computed(b) || (std::isnan(computed(b)) && !std::isnan(computed(a)));
-  } else {
-    return a < b;
-  }
-}
 
 template <class Body>
 void for_each_row(index_t rows, index_t length, const Body& body) {
@@ -33,7 +23,7 @@ template <class T>
 void sort_rows(T* keys, index_t rows, index_t length) {
   detail::for_each_row(rows, length, [&](index_t start) {
     std::stable_sort(keys + start, keys + start + length,
-                     [](const T& a, const T& b) { return detail::sorts_before(a, b); });
+                     [](const T& a, const T& b) { return detail::fn::sorts_before(a, b); });
   });
 }
 
@@ -42,7 +32,7 @@ void argsort_rows(const T* keys, index_t* places, index_t rows, index_t length) 
   detail::for_each_row(rows, length, [&](index_t start) {
     std::iota(places + start, places + start + length, index_t{0});
     std::stable_sort(places + start, places + start + length, [&](index_t a, index_t b) {
-      return detail::sorts_before(keys[start + a], keys[start + b]);
+      return detail::fn::sorts_before(keys[start + a], keys[start + b]);
     });
   });
 }

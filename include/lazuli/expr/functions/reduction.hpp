@@ -3,6 +3,7 @@
 
 #include <lazuli/base/portable.hpp>
 #include <lazuli/base/shape.hpp>
+#include <lazuli/expr/functions/complex.hpp>
 #include <lazuli/expr/functions/select.hpp>
 
 #include <cmath>
@@ -55,15 +56,6 @@ LAZULI_PORTABLE(
         }
       };
 
-      template <class T>
-      LAZULI_INLINE real_t<T> squared_magnitude(const T& x) {
-        if constexpr (complex_number<T>) {
-          return x.real() * x.real() + x.imag() * x.imag();
-        } else {
-          return x * x;
-        }
-      }
-
       template <class Real>
       struct divide_by {
         static constexpr bool portable = true;
@@ -97,7 +89,7 @@ LAZULI_PORTABLE(
         template <class From>
         LAZULI_INLINE moments<T> operator()(const From& element) const {
           const T x = convert<T>(element);
-          return {x, T{}, 1, fn::squared_magnitude(x * real_t<T>{0})}; // NaN, unless x is finite
+          return {x, T{}, 1, abs2{}(x * real_t<T>{0})}; // NaN, unless x is finite
         }
       };
 
@@ -114,7 +106,7 @@ LAZULI_PORTABLE(
           const real_t<T> share = b.count / count;
           const T gap = (b.anchor - a.anchor) + (b.mean - a.mean);
           return {a.anchor, a.mean + gap * share, count,
-                  a.squares + b.squares + fn::squared_magnitude(gap) * (a.count * share)};
+                  a.squares + b.squares + abs2{}(gap) * (a.count * share)};
         }
 
         // Of those single elements that count, with one division for all.
@@ -131,7 +123,7 @@ LAZULI_PORTABLE(
           LAZULI_UNROLL
           for (int i = 0; i < N; ++i) {
             const T gap = each[i].anchor - all.anchor - all.mean;
-            all.squares += counts[i] ? fn::squared_magnitude(gap) : 0;
+            all.squares += counts[i] ? abs2{}(gap) : 0;
           }
           return all;
         }
@@ -155,7 +147,7 @@ LAZULI_PORTABLE(
 
         template <class From>
         LAZULI_INLINE real_t<T> operator()(const From& x) const {
-          return fn::squared_magnitude(convert<T>(x));
+          return abs2{}(convert<T>(x));
         }
       };
 

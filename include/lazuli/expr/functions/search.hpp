@@ -12,7 +12,13 @@ LAZULI_INLINE T element_at(const Reader& vector, index_t place) {
   return convert<T>(vector.value({{place}}));
 }
 
-// How many elements come before a value, or not after it. NaNs come last.
+// The order of every sort and search: NaNs come last.
+template <class T>
+LAZULI_INLINE bool sorts_before(const T& a, const T& b) {
+  return !(computed(a) >= computed(b)) && !fn::is_nan(computed(a));
+}
+
+// How many elements come before a value, or not after it.
 template <class T>
 struct place_in_sorted {
   static constexpr int cost = 4 * costly;
@@ -22,13 +28,13 @@ struct place_in_sorted {
 
   template <class Reader, class Value>
   LAZULI_INLINE index_t operator()(const Reader& sorted, const Value& value) const {
-    const auto comes_before = [](T a, T b) { return !(a >= b) && !fn::is_nan(a); };
     const T x = convert<T>(value);
     index_t first = 0;
     for (index_t left = length; left > 0; left /= 2) { // as many turns for every value
       const T middle = fn::element_at<T>(sorted, first + (left - 1) / 2);
-      first +=
-          (after_equals ? !comes_before(x, middle) : comes_before(middle, x)) ? (left + 1) / 2 : 0;
+      first += (after_equals ? !fn::sorts_before(x, middle) : fn::sorts_before(middle, x))
+                   ? (left + 1) / 2
+                   : 0;
     }
     return first;
   }

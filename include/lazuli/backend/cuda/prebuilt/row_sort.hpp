@@ -3,6 +3,7 @@
 // kernel for every length.
 #pragma once
 
+#include <lazuli/expr/functions/search.hpp>
 #include <lazuli/plan/hardware.hpp>
 
 namespace lazuli::detail {
@@ -58,7 +59,7 @@ public:
       for (int i = round % 2; i + 1 < keys_per_thread; i += 2) {
         const item a = own_[i];
         const item b = own_[i + 1];
-        const bool swaps = comes_before(b.key, a.key);
+        const bool swaps = fn::sorts_before(b.key, a.key);
         own_[i] = swaps ? b : a;
         own_[i + 1] = swaps ? a : b;
       }
@@ -86,7 +87,7 @@ public:
     int taken = ::max(before - run, 0);
     for (int most = ::min(before, run); taken < most;) {
       const int middle = (taken + most) / 2;
-      const bool fewer = comes_before(keys_[right + before - 1 - middle], keys_[left + middle]);
+      const bool fewer = fn::sorts_before(keys_[right + before - 1 - middle], keys_[left + middle]);
       most = fewer ? middle : most;
       taken = fewer ? taken : middle + 1;
     }
@@ -96,7 +97,7 @@ public:
     T next_b = keys_[b];
 #pragma unroll
     for (item& each : own_) {
-      const bool from_b = a == right || (b < right + run && comes_before(next_b, next_a));
+      const bool from_b = a == right || (b < right + run && fn::sorts_before(next_b, next_a));
       each = {from_b ? next_b : next_a, WithPlaces ? places_[from_b ? b : a] : std::uint16_t{}};
       const T next = keys_[from_b ? ++b : ++a];
       next_a = from_b ? next_a : next;
@@ -112,10 +113,6 @@ private:
 
   __device__ __forceinline__ static int first() {
     return static_cast<int>(threadIdx.x) * keys_per_thread;
-  }
-
-  __device__ __forceinline__ static bool comes_before(T a, T b) {
-    return !(computed(a) >= computed(b)) && !fn::is_nan(computed(a));
   }
 
   T* keys_;
