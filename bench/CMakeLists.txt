@@ -12,6 +12,13 @@ lazuli_join_sources(rows)
 add_executable(lazuli_bench ${rows} launch.cu)
 target_link_libraries(lazuli_bench PRIVATE lazuli::compiled lazuli::linalg lazuli::fft lazuli_warnings benchmark::benchmark_main)
 
+add_executable(lazuli_bench_solvers solvers.cu)
+target_link_libraries(lazuli_bench_solvers PRIVATE lazuli::compiled lazuli::linalg lazuli::sparse lazuli_warnings benchmark::benchmark_main)
+
+add_executable(lazuli_bench_host_fft host_fft.cpp)
+target_link_libraries(lazuli_bench_host_fft PRIVATE lazuli::compiled lazuli::fft $<TARGET_NAME_IF_EXISTS:lazuli::fftw>
+                      lazuli_warnings benchmark::benchmark_main)
+
 if(TARGET lazuli::mpi)
   add_executable(lazuli_bench_halo halo.cu)
   target_link_libraries(lazuli_bench_halo PRIVATE lazuli::compiled lazuli::mpi lazuli_warnings)

@@ -37,13 +37,20 @@ if(NOT TARGET lazuli::lazuli)
   set_target_properties(lazuli_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   lazuli_add_target(compiled lazuli_compiled lazuli::lazuli)
 
-  # These two work on the device whether or not their library for the host is found.
-  lazuli_add_target(linalg lazuli::lazuli CUDA::cublas)
+  # These work on the device whether or not their libraries for the host are found. Using the host
+  # without one fails to compile, with a message that says what to install.
+  lazuli_add_target(linalg lazuli::lazuli CUDA::cublas $<TARGET_NAME_IF_EXISTS:CUDA::cusolver>)
   find_package(BLAS QUIET)
   find_path(LAZULI_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
   if(BLAS_FOUND AND LAZULI_CBLAS_INCLUDE_DIR)
     target_include_directories(lazuli::linalg SYSTEM INTERFACE ${LAZULI_CBLAS_INCLUDE_DIR})
     target_link_libraries(lazuli::linalg INTERFACE ${BLAS_LIBRARIES})
+  endif()
+  find_package(LAPACK QUIET)
+  if(LAPACK_FOUND)
+    target_link_libraries(lazuli::linalg INTERFACE ${LAPACK_LIBRARIES})
+  else()
+    target_compile_definitions(lazuli::linalg INTERFACE LAZULI_NO_LAPACK)
   endif()
 
   lazuli_add_target(fft lazuli::lazuli CUDA::cufft)
@@ -51,6 +58,20 @@ if(NOT TARGET lazuli::lazuli)
   if(LAZULI_KISSFFT_INCLUDE_DIR)
     target_include_directories(lazuli::fft SYSTEM INTERFACE ${LAZULI_KISSFFT_INCLUDE_DIR})
   endif()
+endif()
+
+if(TARGET CUDA::cusparse AND NOT TARGET lazuli::sparse)
+  lazuli_add_target(sparse lazuli::lazuli CUDA::cusparse)
+endif()
+
+# FFTW is under the GPL, so only a program that names this target gets it.
+find_path(LAZULI_FFTW_INCLUDE_DIR fftw3.h)
+find_library(LAZULI_FFTW_LIBRARY fftw3)
+find_library(LAZULI_FFTWF_LIBRARY fftw3f)
+if(LAZULI_FFTW_INCLUDE_DIR AND LAZULI_FFTW_LIBRARY AND LAZULI_FFTWF_LIBRARY AND NOT TARGET lazuli::fftw)
+  lazuli_add_target(fftw lazuli::fft ${LAZULI_FFTW_LIBRARY} ${LAZULI_FFTWF_LIBRARY})
+  target_include_directories(lazuli::fftw SYSTEM INTERFACE ${LAZULI_FFTW_INCLUDE_DIR})
+  target_compile_definitions(lazuli::fftw INTERFACE LAZULI_FFTW)
 endif()
 
 lazuli_find_dlpack()

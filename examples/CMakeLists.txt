@@ -1,9 +1,10 @@
-set(applications poisson lattice_boltzmann n_body k_means option runge_kutta)
+set(applications poisson lattice_boltzmann n_body k_means option runge_kutta sparse_network)
 set(lazuli_applications ${applications} PARENT_SCOPE)
 foreach(example demo double_buffer resize ${applications})
   add_executable(lazuli_${example} ${example}.cu)
   target_link_libraries(lazuli_${example} PRIVATE lazuli::compiled lazuli_warnings)
 endforeach()
+target_link_libraries(lazuli_sparse_network PRIVATE lazuli::sparse)
 add_custom_target(run_demo COMMAND lazuli_demo WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
 
 if(TARGET lazuli::mpi)

@@ -34,7 +34,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER sources EXCLUDE REGEX
      "/tests/(compile_errors|consumers|emulator|fuzz|linalg|interop/mpi|interop/python|processes|releases)/")
-file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cu)
+file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cpp linalg/*.cu)
 if(LAZULI_SANITIZE) # these have only device cases, or would take minutes
   list(FILTER sources EXCLUDE REGEX "/(generated_[a-z]+|lazy_[a-z]+|random_statements|fusion)\\.(cpp|cu)$")
 endif()
@@ -60,15 +60,23 @@ if(NOT LAZULI_SANITIZE)
   set_source_files_properties(backend/optimised.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
-# A program of their own, so that the first shows that the rest needs neither cuBLAS nor cuFFT.
-if(BLAS_FOUND AND LAZULI_CBLAS_INCLUDE_DIR AND LAZULI_KISSFFT_INCLUDE_DIR)
+# A program of their own, so that the first shows that the rest needs none of their libraries.
+if(BLAS_FOUND AND LAPACK_FOUND AND LAZULI_CBLAS_INCLUDE_DIR AND LAZULI_KISSFFT_INCLUDE_DIR)
   add_executable(lazuli_linalg_tests ${linalg_sources} support/main.cpp)
   target_include_directories(lazuli_linalg_tests PRIVATE .)
-  target_link_libraries(lazuli_linalg_tests PRIVATE lazuli::compiled lazuli::linalg lazuli::fft
+  target_link_libraries(lazuli_linalg_tests PRIVATE lazuli::compiled lazuli::linalg lazuli::fft lazuli::sparse
                         lazuli_warnings Catch2::Catch2)
   list(APPEND programs lazuli_linalg_tests)
+  if(TARGET lazuli::fftw)
+    add_executable(lazuli_fftw_tests linalg/fft.cpp support/main.cpp)
+    target_include_directories(lazuli_fftw_tests PRIVATE .)
+    target_link_libraries(lazuli_fftw_tests PRIVATE lazuli::compiled lazuli::fftw lazuli_warnings Catch2::Catch2)
+    catch_discover_tests(lazuli_fftw_tests TEST_SPEC "[host]" TEST_PREFIX "FFTW: ")
+  else()
+    lazuli_leave_out("the tests of FFTW" "They need: apt-get install libfftw3-dev")
+  endif()
 else()
-  lazuli_leave_out("the tests of matmul and FFT" "They need: apt-get install libopenblas-dev libkissfft-dev")
+  lazuli_leave_out("the tests of linear algebra and FFT" "They need: apt-get install libopenblas-dev libkissfft-dev")
 endif()
 
 if(LAZULI_SANITIZE)

@@ -8,7 +8,7 @@ endif()
 add_executable(lazuli_quick_tests ${chosen} support/main.cpp)
 set_source_files_properties(${chosen} PROPERTIES LANGUAGE CXX)
 target_include_directories(lazuli_quick_tests PRIVATE .)
-target_link_libraries(lazuli_quick_tests PRIVATE lazuli::compiled lazuli::dlpack lazuli::linalg lazuli::fft
+target_link_libraries(lazuli_quick_tests PRIVATE lazuli::compiled lazuli::dlpack lazuli::linalg lazuli::fft lazuli::sparse
                       lazuli_warnings Catch2::Catch2)
 target_precompile_headers(lazuli_quick_tests PRIVATE support/spaces.hpp)
 if(TARGET lazuli_numpy_cases AND LAZULI_QUICK MATCHES "^(numpy|linalg)")

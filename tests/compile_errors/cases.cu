@@ -64,8 +64,20 @@ void misuse([[maybe_unused]] lz::host_array<float>& h,
   auto e = concat(0, h, lz::ones(2, 2));
 #elif defined(INTEGER_UNIFORM)           // : see lz::random::integers
   auto e = lz::random::uniform<int>(lz::random::key{1}, 3);
-#elif defined(INTEGER_MATMUL)            // : matmul needs floating or complex numbers
-  auto e = matmul(lz::arange(3), lz::arange(3));
+#elif defined(EINSUM_CHARACTER)          // : einsum takes letters, commas
+  auto e = lz::einsum<"i-i">(h);
+#elif defined(EINSUM_OPERANDS)           // : as many groups of letters
+  auto e = lz::einsum<"i,i->">(h);
+#elif defined(EINSUM_RANK)               // : one letter for each axis
+  auto e = lz::einsum<"ij">(h);
+#elif defined(EINSUM_REPEATED)           // : has a letter twice
+  auto e = lz::einsum<"i->ii">(h);
+#elif defined(EINSUM_UNKNOWN)            // : a letter that no operand has
+  auto e = lz::einsum<"i->j">(h);
+#elif defined(EINSUM_ELLIPSIS)           // : needs the ... that an operand has
+  auto e = lz::einsum<"...->">(h);
+#elif defined(SOLVER_ON_A_VECTOR)        // : needs a matrix, or a batch
+  auto e = inv(h);
 #elif defined(HIGHER_RANK)               // : higher rank than the destination
   h = lz::ones<float>(2, 2);
 #elif defined(TOO_MANY_INDICES)          // : more indices than the array has axes

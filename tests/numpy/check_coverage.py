@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 WITHOUT_COUNTERPART = {"empty_like", "explain", "ipc_export", "ipc_open", "sample", "to_device"}
 
 DECLARED = re.compile(
-    r"^(?:LAZULI_[A-Z]+ARY(?:_BY\(\w+, |\()(\w+),|(?!template|static|#)[^\s/}][^(=;{]*?\b(\w+)\()"
+    r"^(?:LAZULI_(?:[A-Z]+ARY|FFTN)(?:_BY\(\w+, |\()(\w+),|(?!template|static|#)[^\s/}][^(=;{]*?\b(\w+)\()"
     r"|^(\w+)\(const",
     re.MULTILINE,
 )
@@ -45,7 +45,7 @@ def compared_names(programs):
 
 
 def main():
-    headers = [*ROOT.glob("include/lazuli/ops/*.hpp"), *ROOT.glob("include/lazuli/linalg/*.hpp")]
+    headers = [*ROOT.glob("include/lazuli/ops/*.hpp"), *ROOT.glob("include/lazuli/linalg/**/*.hpp")]
     names = set().union(*map(public_names, headers)) - WITHOUT_COUNTERPART
     missing = names - compared_names(sys.argv[1:])
     print(f"{len(names)} functions")

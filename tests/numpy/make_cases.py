@@ -10,6 +10,7 @@ import numpy as np
 from make_complex import write_complex
 from make_composed import write_composed
 from make_library import write_library
+from make_linalg import write_linalg
 from make_random import write_random
 
 SHARED = """add subtract multiply negative positive square abs sign round equal not_equal
@@ -176,6 +177,7 @@ def main():
         ("texts", write_texts),
         ("library", write_library),
         ("composed", write_composed),
+        ("linalg", write_linalg),
         ("random", write_random),
     ]:
         folder = Path(sys.argv[1]) / name

@@ -63,7 +63,17 @@ inline constexpr bool holds = std::same_as<typename std::remove_cvref_t<E>::valu
 #define LAZULI_ON_DEVICE(name, body)
 #endif
 
-#define LAZULI_TEST_AS(name, body)                                                                 \
+#ifdef __SANITIZE_ADDRESS__
+#define LAZULI_ON_GENERATED_KERNELS(name, body)
+#else
+#define LAZULI_ON_GENERATED_KERNELS(name, body)                                                    \
+  TEST_CASE(name " (device)", "[device]") {                                                        \
+    test::need_generated_kernels();                                                                \
+    body<lz::device>::run();                                                                       \
+  }
+#endif
+
+#define LAZULI_TEST_AS(name, body, on_device)                                                      \
   namespace {                                                                                      \
   template <class Space>                                                                           \
   struct body {                                                                                    \
@@ -71,8 +81,7 @@ inline constexpr bool holds = std::same_as<typename std::remove_cvref_t<E>::valu
   };                                                                                               \
   }                                                                                                \
   TEST_CASE(name " (host)", "[host]") { body<lz::host>::run(); }                                   \
-  LAZULI_ON_DEVICE(name, body)                                                                     \
-  template <class Space>                                                                           \
+  on_device(name, body) template <class Space>                                                     \
   void body<Space>::run()
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -80,7 +89,12 @@ inline constexpr bool holds = std::same_as<typename std::remove_cvref_t<E>::valu
 #define LAZULI_PASTE(a, b) LAZULI_PASTE_NOW(a, b)
 
 /// A test case for each space, which its body knows as `Space`.
-#define LAZULI_TEST(name) LAZULI_TEST_AS(name, LAZULI_PASTE(test_at_line_, __LINE__))
+#define LAZULI_TEST(name)                                                                          \
+  LAZULI_TEST_AS(name, LAZULI_PASTE(test_at_line_, __LINE__), LAZULI_ON_DEVICE)
+
+/// The same in a file that nvcc does not compile, which takes a fraction of the time.
+#define LAZULI_PORTABLE_TEST(name)                                                                 \
+  LAZULI_TEST_AS(name, LAZULI_PASTE(test_at_line_, __LINE__), LAZULI_ON_GENERATED_KERNELS)
 
 /// Checks the elements of an array-like, in C order, and their type.
 #define LAZULI_CHECK_VALUES(e, T, ...) CHECK(lz::to_vector(e) == test::list<T>{__VA_ARGS__})

@@ -20,6 +20,15 @@ unsigned axis_set(const char* operation, const axes<Count>& list, int rank) {
   return set;
 }
 
+template <int Count>
+axes<Count> last_axes() {
+  axes<Count> list;
+  for (int i = 0; i < Count; ++i) {
+    list[i] = i - Count;
+  }
+  return list;
+}
+
 template <int Rank>
 layout<Rank> permute_layout(const layout<Rank>& source, const axes<Rank>& permutation) {
   axis_set("permute_dims", permutation, Rank);

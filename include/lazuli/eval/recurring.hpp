@@ -54,23 +54,32 @@ struct recurrence_step {
     ((id = common_device(id, targets.device_id())), ...);
     const setting where{allocate<Space>, id, report};
     const auto run_staged = [&, this](const auto& start, const auto& each) {
-      const auto through = [&, this](const Targets&... held) {
-        this->template try_to_run<Space>(parts, where, start, each, held...);
-        if constexpr (sizeof...(Targets) == 1) {
-          detail::assign(targets..., held..., report);
-        } else {
-          detail::assign_together<Space>(report, detail::make_assignment(targets, held)...);
-        }
-      };
       if (!this->template try_to_run<Space>(parts, where, start, each, targets...)) {
-        through(stage<typename Targets::value_type, Space>(dense_layout(targets.shape()), id,
-                                                           report, overlap_reason)...);
+        this->template run_through<Space>(
+            parts, where, start, each,
+            detail::make_assignment(
+                targets, stage<typename Targets::value_type, Space>(
+                             dense_layout(targets.shape()), id, report, overlap_reason))...);
       }
     };
-    detail::with_staged_on<Space>(id, report, run_staged, initial, items);
+    if constexpr (check_prebuilt<Space>()) {
+      detail::with_staged_on<Space>(id, report, run_staged, initial, items);
+    }
   }
 
 private:
+  // Writes the sources of the `copies`, which are temporaries, and then makes those copies.
+  template <class Space, class Parts, class Initial, class Items, class... Copies>
+  LAZULI_PER_COMPILER void run_through(Parts parts, const setting& where, const Initial& initial,
+                                       const Items& items, const Copies&... copies) const {
+    try_to_run<Space>(parts, where, initial, items, copies.source...);
+    if constexpr (sizeof...(Copies) == 1) {
+      detail::assign(copies.target..., copies.source..., where.report);
+    } else {
+      detail::assign_together<Space>(where.report, copies...);
+    }
+  }
+
   // Returns false, and writes nothing, if a destination overlaps an operand other than in step.
   template <class Space, std::size_t... Parts, class Initial, class Items, class... Targets>
   LAZULI_PER_COMPILER bool try_to_run(std::index_sequence<Parts...> /*parts*/, const setting& where,

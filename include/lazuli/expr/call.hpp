@@ -28,7 +28,7 @@ struct call_node {
   static constexpr int rank = Rank;
 
   struct evaluator {
-    static constexpr tree_facts facts{.staged = 1, .unportable = 1};
+    static constexpr tree_facts facts{.staged = 1};
   };
 
   Call function;

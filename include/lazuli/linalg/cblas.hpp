@@ -1,16 +1,14 @@
 // Matrix products on the host.
 #pragma once
 
-#include <lazuli/base/pack.hpp>
 #include <lazuli/base/space.hpp>
 #include <lazuli/base/types.hpp>
 #include <lazuli/linalg/gemm.hpp>
+#include <lazuli/linalg/routines.hpp>
 
 #if __has_include(<cblas.h>)
 #include <cblas.h>
 #endif
-
-#include <climits>
 
 namespace lazuli::detail {
 
@@ -61,19 +59,6 @@ public:
 #endif
 
 private:
-  static int narrowed(index_t value) {
-    if (value > INT_MAX) {
-      fail<value_error>({"matmul: CBLAS cannot take an extent or a stride of ", value});
-    }
-    return static_cast<int>(value);
-  }
-
-  template <class T>
-  static auto for_type(auto s, auto d, auto c, auto z) {
-    return detail::item_at<(complex_number<T> ? 2 : 0) + (sizeof(real_t<T>) == 8 ? 1 : 0)>(
-        pack<decltype(s), decltype(d), decltype(c), decltype(z)>{{s}, {d}, {c}, {z}});
-  }
-
   // CBLAS takes a complex scalar by address.
   template <class T>
   static auto passed(const T& scalar) {

@@ -99,6 +99,8 @@ template <>
 class fft_engine<device> {
 public:
   static constexpr const char* name = "cuFFT";
+  static constexpr bool scales = false;
+  static constexpr bool overwrites_spectrum = true; // of a transform to real numbers
 
   static bool accepts(const fft_job& job) { return geometry_of(job).has_value(); }
 

@@ -16,7 +16,10 @@ enum class fft_kind : std::uint8_t { forward, inverse, from_real, to_real };
 
 inline constexpr int max_fft_axes = 3;
 
-// Axes count from the last, as in an operand. No transform is scaled.
+// In bytes: what a library on the host needs for its vector instructions.
+inline constexpr index_t line_alignment = 16;
+
+// Axes count from the last, as in an operand.
 struct fft_job {
   fft_kind kind;
   bool in_double;
@@ -25,14 +28,16 @@ struct fft_job {
   unsigned transformed;      // a bit for each axis
   operand to;
   operand from;
+  double scale = 1; // only for an engine that `scales`
 
   [[nodiscard]] bool is_complex() const {
     return kind == fft_kind::forward || kind == fft_kind::inverse;
   }
 };
 
-// Specialised for each space with a `name`, `accepts(job)`, a constructor from a job and a
-// `setting` that does all that can fail, and `run()`.
+// Specialised for each space with a `name`, the flags `scales` and `overwrites_spectrum`,
+// `accepts(job)`, a constructor from a job and a `setting` that does all that can fail, and
+// `run()`.
 template <class Space>
 class fft_engine;
 

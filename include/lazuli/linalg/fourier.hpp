@@ -2,6 +2,7 @@
 // element-wise statement, which then also scales it.
 #pragma once
 
+#include <lazuli/expr/functions/complex.hpp>
 #include <lazuli/expr/position.hpp>
 #include <lazuli/linalg/cufft.hpp>
 #include <lazuli/linalg/fft_job.hpp>
@@ -12,32 +13,6 @@
 #include <type_traits>
 
 namespace lazuli::detail {
-namespace fn {
-
-template <class T>
-struct scaled_as {
-  real_t<T> factor;
-
-  template <class From>
-  LAZULI_INLINE T operator()(const From& x) const {
-    return convert<T>(x) * factor;
-  }
-};
-
-// NumPy ignores the imaginary parts that a real signal cannot have, and cuFFT does not.
-template <class T>
-struct scaled_spectrum {
-  real_t<T> factor;
-  index_t length;
-
-  template <class From>
-  LAZULI_INLINE T operator()(const From& x, index_t frequency) const {
-    const T z = convert<T>(x) * factor;
-    return frequency == 0 || 2 * frequency == length ? T(z.real()) : z;
-  }
-};
-
-} // namespace fn
 
 template <fft_kind Kind, class Real, int Rank>
 struct fourier {
@@ -46,14 +21,14 @@ struct fourier {
 
   shape<Rank> results;
   shape<Rank> inputs;   // to which the operand is cut, or filled up with zeros
-  unsigned transformed; // a bit for each axis; only one if the shapes differ
+  unsigned transformed; // a bit for each axis; only one if a side is real
   Real scale;
 
   template <class Space, class Node>
   void run(const leaf<value_type, Rank, Space>& target, plan* report, const Node& source) const {
     constexpr bool has_engine = requires { fft_engine<Space>::name; };
     static_assert(has_engine, "lazuli: transforms on the host need <kissfft/kissfft.hh>; install "
-                              "KISS FFT");
+                              "KISS FFT, or link to lazuli::fftw");
     if constexpr (has_engine) {
       if (target.size() > 0) {
         detail::check_target(target);
@@ -72,7 +47,7 @@ private:
   void run_checked(const leaf<value_type, Rank, Space>& target, const Node& source,
                    const setting& where) const {
     const auto accepts = [&, this](const auto& to, const auto& from) {
-      return fft_engine<Space>::accepts(job_for(to, from));
+      return fft_engine<Space>::accepts(this->job_for(to, from));
     };
     const input<Space> spare_input{{}, nullptr, rows_of(inputs)};
     const leaf<value_type, Rank, Space> spare_output{{}, nullptr, rows_of(results)};
@@ -82,16 +57,17 @@ private:
                                                cannot_write);
     };
 
-    // cuFFT overwrites the operand of a transform to real numbers.
     const auto* own = detail::array_in<input<Space>>(source);
-    if (Kind != fft_kind::to_real && own != nullptr) {
+    if ((Kind != fft_kind::to_real || !fft_engine<Space>::overwrites_spectrum) && own != nullptr) {
       const input<Space> from = own->with_layout(cut(own->layout, inputs));
       const bool whole = from.shape() == inputs;
       const bool direct = whole && accepts(target, from) && !is_endangered(from, target);
       if (direct || (whole && accepts(spare_output, from))) {
         const auto to = output(direct);
-        transform<Space>(job_for(to, from), where, [] {});
-        finish(target, to, direct, scale, where.report);
+        fft_job job = job_for(to, from);
+        job.scale = scale;
+        transform<Space>(job, where, [] {});
+        finish(target, to, direct, fft_engine<Space>::scales ? 1 : scale, where.report);
         return;
       }
     }

@@ -1,4 +1,4 @@
-// Turns a product of strided matrices into calls that BLAS can make. Plain host code.
+// Turns products of strided matrices into calls that BLAS can make. Plain host code.
 #pragma once
 
 #include <lazuli/plan/loop_nest.hpp>
@@ -10,6 +10,17 @@
 
 namespace lazuli::detail {
 
+// With its strides in c, a and b of `c = a * b`.
+struct gemm_axis {
+  index_t extent = 1;
+  index_t strides[3]{};
+
+  [[nodiscard]] bool is_continued_by(const gemm_axis& outer) const {
+    return outer.strides[0] == extent * strides[0] && outer.strides[1] == extent * strides[1] &&
+           outer.strides[2] == extent * strides[2];
+  }
+};
+
 // As BLAS sees a matrix: by columns, `leading` apart, unless it is transposed.
 struct blas_matrix {
   std::byte* data;
@@ -18,18 +29,53 @@ struct blas_matrix {
   index_t batch_stride;
 };
 
-// Of an operand whose strides are those of the columns and then of the rows.
-inline blas_matrix as_blas(const operand& of, index_t rows, index_t columns) {
-  const index_t across = of.strides[0];
-  const index_t down = of.strides[1];
-  if ((rows == 1 || down == 1) && (columns == 1 || across >= rows)) {
-    return {of.data, columns == 1 ? rows : across, false, 0};
+inline blas_matrix as_blas(int part, const gemm_axis& down, const gemm_axis& across) {
+  const index_t rows = down.extent;
+  const index_t columns = across.extent;
+  if ((rows == 1 || down.strides[part] == 1) && (columns == 1 || across.strides[part] >= rows)) {
+    return {nullptr, columns == 1 ? rows : across.strides[part], false, 0};
   }
-  if ((columns == 1 || across == 1) && (rows == 1 || down >= columns)) {
-    return {of.data, rows == 1 ? columns : down, true, 0};
+  if ((columns == 1 || across.strides[part] == 1) && (rows == 1 || down.strides[part] >= columns)) {
+    return {nullptr, rows == 1 ? columns : down.strides[part], true, 0};
   }
   return {};
 }
+
+inline bool suit_blas(const gemm_axis& rows, const gemm_axis& columns, const gemm_axis& summed) {
+  return as_blas(0, rows, columns).leading > 0 && as_blas(1, rows, summed).leading > 0 &&
+         as_blas(2, summed, columns).leading > 0;
+}
+
+// Matrices that suit BLAS, and the axes along which there are more of them. One of those goes into
+// each call, and there is a call for each position on the rest.
+struct gemm_nest {
+  gemm_axis rows;
+  gemm_axis columns;
+  gemm_axis summed;
+  int batch_rank = 0;
+  gemm_axis batch_axes[max_rank]{};
+
+  // The longest along which a and b step forward, or else null.
+  [[nodiscard]] const gemm_axis* batched() const {
+    const gemm_axis* longest = nullptr;
+    for (const gemm_axis* each = batch_axes; each != batch_axes + batch_rank; ++each) {
+      const index_t sign = each->strides[0] < 0 ? -1 : 1;
+      if (sign * each->strides[1] >= 0 && sign * each->strides[2] >= 0 &&
+          (longest == nullptr || each->extent > longest->extent)) {
+        longest = each;
+      }
+    }
+    return longest;
+  }
+
+  [[nodiscard]] index_t calls() const {
+    index_t count = 1;
+    for (int axis = 0; axis < batch_rank; ++axis) {
+      count *= batch_axes + axis == batched() ? 1 : batch_axes[axis].extent;
+    }
+    return count;
+  }
+};
 
 // c = alpha * a * b + beta * c, `batch` times, where c is m by n and is not transposed.
 struct gemm_call {
@@ -46,39 +92,33 @@ struct gemm_call {
 template <class Space>
 class blas;
 
-// The nest has the result's shape, and as operands c, a and b, each of which BLAS can take. One
-// batch axis goes into each call, and there is a call for each position on the rest.
+// The operands are c, a and b.
 template <class Call>
-void for_each_gemm(loop_nest nest, index_t k, const Call& call) {
-  const operand* entries = nest.operands.first;
-  gemm_call each{nest.extents[1], nest.extents[0], k, 1, {}, {}, {}};
-  each.c = as_blas(entries[0], each.m, each.n);
-  each.a = as_blas(entries[1], each.m, k);
-  each.b = as_blas(entries[2], k, each.n);
-  nest.remove_axis(0);
-  nest.remove_axis(0);
-  simplify(nest);
-
-  int longest = -1;
-  for (int axis = 0; axis < nest.rank; ++axis) {
-    if (nest.extents[axis] > each.batch && entries[1].strides[axis] >= 0 &&
-        entries[2].strides[axis] >= 0) {
-      longest = axis;
-      each.batch = nest.extents[axis];
-    }
-  }
+void for_each_gemm(const gemm_nest& nest, operand_range operands, const Call& call) {
+  const gemm_axis* const batched = nest.batched();
+  gemm_call each{nest.rows.extent,
+                 nest.columns.extent,
+                 nest.summed.extent,
+                 batched == nullptr ? 1 : batched->extent,
+                 as_blas(1, nest.rows, nest.summed),
+                 as_blas(2, nest.summed, nest.columns),
+                 as_blas(0, nest.rows, nest.columns)};
   blas_matrix* const matrices[] = {&each.c, &each.a, &each.b};
-  for (index_t number = 0; number < nest.size() / each.batch; ++number) {
-    for (int i = 0; i < 3; ++i) {
-      operand moved = entries[i];
+  for (index_t number = 0, calls = nest.calls(); number < calls; ++number) {
+    for (int part = 0; part < 3; ++part) {
+      operand moved = operands.first[part];
       index_t rest = number;
-      for (int axis = 0; axis < nest.rank; ++axis) {
-        const index_t extent = axis == longest ? 1 : nest.extents[axis];
-        moved.advance(rest % extent * moved.strides[axis]);
-        rest /= extent;
+      for (const gemm_axis* axis = nest.batch_axes; axis != nest.batch_axes + nest.batch_rank;
+           ++axis) {
+        if (axis == batched) {
+          moved.advance(axis->strides[0] < 0 ? (axis->extent - 1) * axis->strides[part] : 0);
+          matrices[part]->batch_stride = magnitude(axis->strides[part]);
+        } else {
+          moved.advance(rest % axis->extent * axis->strides[part]);
+          rest /= axis->extent;
+        }
       }
-      matrices[i]->data = moved.data;
-      matrices[i]->batch_stride = longest < 0 ? 0 : moved.strides[longest];
+      matrices[part]->data = moved.data;
     }
     gemm_call made = each;
     if (made.c.transposed) { // the transpose of a product is that of the transposes, reversed
@@ -93,13 +133,13 @@ void for_each_gemm(loop_nest nest, index_t k, const Call& call) {
 }
 
 template <class Space, class T>
-void run_gemm(const loop_nest& nest, index_t k, compute_t<T> alpha, compute_t<T> beta,
+void run_gemm(const gemm_nest& nest, operand_range operands, compute_t<T> alpha, compute_t<T> beta,
               const setting& where) {
   if (where.report != nullptr) {
-    detail::for_each_gemm(nest, k, [&](const gemm_call& call) {
+    detail::for_each_gemm(nest, operands, [&](const gemm_call& call) {
       const index_t elements = call.m * call.n * (beta == compute_t<T>{} ? 1 : 2) * call.batch +
-                               call.m * k * (call.a.batch_stride == 0 ? 1 : call.batch) +
-                               call.n * k * (call.b.batch_stride == 0 ? 1 : call.batch);
+                               call.m * call.k * (call.a.batch_stride == 0 ? 1 : call.batch) +
+                               call.n * call.k * (call.b.batch_stride == 0 ? 1 : call.batch);
       add_step(*where.report,
                library_step(blas<Space>::name, "the matrices are multiplied where they lie",
                             elements * index_t{sizeof(T)}));
@@ -108,9 +148,10 @@ void run_gemm(const loop_nest& nest, index_t k, compute_t<T> alpha, compute_t<T>
   }
   detail::run_in(where, "lazuli: matmul", [&] {
     const blas<Space> library(where);
-    use_operands(where, nest.operands);
-    detail::for_each_gemm(
-        nest, k, [&](const gemm_call& call) { library.template multiply<T>(call, alpha, beta); });
+    use_operands(where, operands);
+    detail::for_each_gemm(nest, operands, [&](const gemm_call& call) {
+      library.template multiply<T>(call, alpha, beta);
+    });
   });
 }
 

@@ -1,7 +1,8 @@
-// The functors for the parts of complex numbers.
+// The functors for the parts of complex numbers, and for scaling them around a transform.
 #pragma once
 
 #include <lazuli/base/portable.hpp>
+#include <lazuli/base/shape.hpp>
 #include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/expr/functions/takes.hpp>
 
@@ -39,6 +40,33 @@ LAZULI_PORTABLE(
           } else {
             return multiply{}(x, x);
           }
+        }
+      };
+
+      template <class T>
+      struct scaled_as {
+        static constexpr bool portable = true;
+
+        real_t<T> factor;
+
+        template <class From>
+        LAZULI_INLINE T operator()(const From& x) const {
+          return convert<T>(x) * factor;
+        }
+      };
+
+      // NumPy ignores the imaginary parts that a real signal cannot have, and cuFFT does not.
+      template <class T>
+      struct scaled_spectrum {
+        static constexpr bool portable = true;
+
+        real_t<T> factor;
+        index_t length;
+
+        template <class From>
+        LAZULI_INLINE T operator()(const From& x, index_t frequency) const {
+          const T z = convert<T>(x) * factor;
+          return frequency == 0 || 2 * frequency == length ? T(z.real()) : z;
         }
       };
 

@@ -87,7 +87,11 @@ inline std::string key_of(const tape& statement) {
   add_form_to_key(key, statement);
   for (const operand& each :
        range<const operand>{statement.table, statement.table + statement.operands}) {
-    add_to_key(key, each.data, each.storage);
+    const operand* first = statement.table; // a new array at an old address is the same operand
+    while (first->storage != each.storage) {
+      ++first;
+    }
+    add_to_key(key, each.data, each.storage == nullptr ? -1 : first - statement.table);
   }
   return key;
 }

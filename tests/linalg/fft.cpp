@@ -30,7 +30,7 @@ void check_against(test::dice& roll, const In& in, const E& e, const Expected& e
 
 } // namespace
 
-LAZULI_TEST("transforms of random layouts, against their sums") {
+LAZULI_PORTABLE_TEST("transforms of random layouts, against their sums") {
   test::dice roll(1);
   for (int trial = 0; trial < 60; ++trial) {
     INFO("trial " << trial);
@@ -75,7 +75,24 @@ LAZULI_TEST("transforms of random layouts, against their sums") {
   }
 }
 
-LAZULI_TEST("a transform of an array is one call") {
+LAZULI_PORTABLE_TEST(
+    "transforms in float find one frequency, also at lengths with a large factor") {
+  for (const index_t n : {64, 53, 106, 67, 173, 1009}) {
+    CAPTURE(n);
+    const auto k = lz::arange(n);
+    const lz::array<float, 1, Space> wave =
+        cos(2 * std::numbers::pi / static_cast<double>(n) * (3 * k % n));
+    lz::array<lz::complex<float>, 1, Space> half_of = rfft(wave, _, 0, lz::fft_norm::forward);
+    CHECK(allclose(half_of, (k(slice(n / 2 + 1)) == 3) * 0.5, 0, 1e-6));
+    imag(half_of)(slice(1)) = 1e30F; // which a real signal cannot have
+    const auto before = lz::to_vector(half_of);
+    CHECK(allclose(irfft(half_of, n, 0, lz::fft_norm::forward), wave, 0, 1e-5));
+    CHECK(lz::to_vector(half_of) == before);
+    CHECK(allclose(ifft(eval(fft(wave))), wave, 0, 1e-5));
+  }
+}
+
+LAZULI_PORTABLE_TEST("a transform of an array is one call") {
   const lz::array<c128, 2, Space> z(shape{8, 6}, lz::pitched);
   lz::array<c128, 2, Space> out(8, 6);
   for (const lz::plan& steps :
@@ -88,7 +105,7 @@ LAZULI_TEST("a transform of an array is one call") {
   CHECK(explain(out, ifft(z * z)).temporaries == 0);
 }
 
-LAZULI_TEST("a transform may overlap its operand, and stand in an expression") {
+LAZULI_PORTABLE_TEST("a transform may overlap its operand, and stand in an expression") {
   lz::array<c128, 1, Space> z = lz::random::normal(lz::random::key{1}, 4097);
   const auto wanted = lz::eval(fft(z(slice(1, _))));
   z(slice(-1)) = fft(z(slice(1, _)));
@@ -105,6 +122,8 @@ LAZULI_TEST("a transform may overlap its operand, and stand in an expression") {
   LAZULI_CHECK_THROWS(irfft(a(slice(1))), lz::value_error, "irfft: cannot transform 0 points");
   LAZULI_CHECK_THROWS(fft(a, _, 1), lz::index_error, "fft: axis 1");
   LAZULI_CHECK_THROWS(fftn(a, axes(0, -1)), lz::value_error, "repeated");
+  LAZULI_CHECK_THROWS(rfftn(a, shape{2, 2}), lz::index_error, "rfftn: axis -2");
+  LAZULI_CHECK_THROWS(lz::fftfreq(0), lz::value_error, "no frequencies for 0 points");
 }
 
 TEST_CASE("a cache drops what has gone unused the longest") {
