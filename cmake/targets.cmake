@@ -10,7 +10,9 @@ endfunction()
 
 # nvcc knows where libcu++ is, but a plain C++ compiler has to be told.
 list(GET CUDAToolkit_INCLUDE_DIRS 0 lazuli_cuda_includes)
-list(APPEND lazuli_cuda_includes ${lazuli_cuda_includes}/cccl)
+if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
+  list(APPEND lazuli_cuda_includes ${lazuli_cuda_includes}/cccl)
+endif()
 
 if(NOT TARGET lazuli::lazuli)
   set(lazuli_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)

@@ -1,7 +1,7 @@
 # Finds the CUDA Toolkit, which is needed even where there is no GPU.
-find_package(CUDAToolkit 13 QUIET)
+find_package(CUDAToolkit 12.4 QUIET)
 if(NOT CUDAToolkit_FOUND)
-  message(FATAL_ERROR " Lazuli needs the CUDA Toolkit 13 or later: install it from https://developer.nvidia.com/cuda-downloads, or point CUDAToolkit_ROOT at it.")
+  message(FATAL_ERROR " Lazuli needs the CUDA Toolkit 12.4 or later: install it from https://developer.nvidia.com/cuda-downloads, or point CUDAToolkit_ROOT at it.")
 endif()
 
 # Compiles for the GPU that is present. Without one, for the oldest that the toolkit supports, whose

@@ -33,7 +33,7 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 list(FILTER sources EXCLUDE REGEX
-     "/tests/(compile_errors|consumers|emulator|fuzz|linalg|interop/mpi|interop/python|processes|releases)/")
+     "/tests/(compile_errors|consumers|emulator|fuzz|linalg|interop/mpi|interop/python|platforms|processes|releases)/")
 file(GLOB linalg_sources CONFIGURE_DEPENDS linalg/*.cpp linalg/*.cu)
 if(LAZULI_SANITIZE) # these have only device cases, or would take minutes
   list(FILTER sources EXCLUDE REGEX "/(generated_[a-z]+|lazy_[a-z]+|random_statements|fusion)\\.(cpp|cu)$")
@@ -43,10 +43,10 @@ if(LAZULI_QUICK)
   return()
 endif()
 
-list(FILTER sources EXCLUDE REGEX "/(support/main|backend/optimised)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/support/main\\.cpp$")
 lazuli_join_sources(sources)
 lazuli_join_sources(linalg_sources)
-list(APPEND sources support/main.cpp backend/optimised.cpp)
+list(APPEND sources support/main.cpp)
 
 # The emulator links the same cases to a runtime of its own.
 add_library(lazuli_cases OBJECT ${sources})
@@ -55,10 +55,9 @@ target_link_libraries(lazuli_cases PUBLIC lazuli::compiled lazuli::dlpack lazuli
 add_executable(lazuli_tests)
 target_link_libraries(lazuli_tests PRIVATE lazuli_cases)
 set(programs lazuli_tests)
-if(NOT LAZULI_SANITIZE)
-  # Only an optimising compiler vectorises, and takes the rules of aliasing at their word.
-  set_source_files_properties(backend/optimised.cpp PROPERTIES COMPILE_OPTIONS -O3)
-endif()
+# Only an optimising compiler vectorises, and takes the rules of aliasing at their word.
+set(optimised $<$<NOT:$<BOOL:${LAZULI_SANITIZE}>>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O3,-O3>>)
+target_compile_options(lazuli_cases PRIVATE ${optimised})
 
 # A program of their own, so that the first shows that the rest needs none of their libraries.
 if(BLAS_FOUND AND LAPACK_FOUND AND LAZULI_CBLAS_INCLUDE_DIR AND LAZULI_KISSFFT_INCLUDE_DIR)

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <new>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -54,6 +55,25 @@ CUresult current_context(CUcontext* found) {
 CUresult context_id(CUcontext /*of*/, unsigned long long* id) { return *id = 1, CUDA_SUCCESS; }
 CUresult driver_succeeds(void* /*argument*/) { return CUDA_SUCCESS; }
 
+CUresult load_library(void** library, const char* code) {
+  return *library = emulator::load(code), CUDA_SUCCESS;
+}
+CUresult get_kernel(void** kernel, void* library) { return *kernel = library, CUDA_SUCCESS; }
+
+void* driver_entry(std::string_view name) {
+  const std::map<std::string_view, void*> own{
+      {"cuCtxGetCurrent", reinterpret_cast<void*>(current_context)},
+      {"cuCtxGetId", reinterpret_cast<void*>(context_id)},
+      {"cuLibraryLoadData", reinterpret_cast<void*>(load_library)},
+      {"cuLibraryGetKernel", reinterpret_cast<void*>(get_kernel)}};
+  return own.contains(name) ? own.at(name) : reinterpret_cast<void*>(driver_succeeds);
+}
+
+int architecture() {
+  const char* chosen = std::getenv("LAZULI_EMULATED_SM"); // NOLINT(concurrency-mt-unsafe)
+  return chosen == nullptr ? 90 : std::stoi(chosen);
+}
+
 // The cache on disk is for real cubins.
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
 const bool set_up =
@@ -67,21 +87,27 @@ const bool set_up =
 extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }
 
 // NOLINTBEGIN(readability-named-parameter, readability-inconsistent-declaration-parameter-name)
+#if CUDART_VERSION >= 12050
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** found, unsigned,
                                              unsigned long long, cudaDriverEntryPointQueryResult*) {
-  const std::string_view wanted = name;
-  *found = wanted == "cuCtxGetCurrent" ? reinterpret_cast<void*>(current_context)
-           : wanted == "cuCtxGetId"    ? reinterpret_cast<void*>(context_id)
-                                       : reinterpret_cast<void*>(driver_succeeds);
-  return cudaSuccess;
+  return *found = driver_entry(name), cudaSuccess;
 }
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** found, unsigned long long,
+                                    cudaDriverEntryPointQueryResult*) {
+  return *found = driver_entry(name), cudaSuccess;
+}
+#endif
 
 cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
 cudaError_t cudaGetDevice(int* id) { return *id = 0, cudaSuccess; }
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
-  *value = which == cudaDevAttrComputeCapabilityMajor
-               ? 9
-               : (which == cudaDevAttrComputeCapabilityMinor ? 0 : 1);
+  switch (which) {
+  case cudaDevAttrComputeCapabilityMajor: *value = architecture() / 10; break;
+  case cudaDevAttrComputeCapabilityMinor: *value = architecture() % 10; break;
+  case cudaDevAttrL2CacheSize: *value = 50 << 20; break;
+  default: *value = 1;
+  }
   return cudaSuccess;
 }
 
@@ -144,14 +170,6 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
   return cudaSuccess;
 }
 
-cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJitOption*, void**,
-                                unsigned, cudaLibraryOption*, void**, unsigned) {
-  *library = reinterpret_cast<cudaLibrary_t>(emulator::load(static_cast<const char*>(code)));
-  return cudaSuccess;
-}
-cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char*) {
-  return *kernel = reinterpret_cast<cudaKernel_t>(library), cudaSuccess;
-}
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                 void** arguments) {
   if (!emulator::launch(kernel, config->gridDim.x, config->blockDim.x, arguments[0])) {

@@ -4,7 +4,7 @@ if(TARGET lazuli::mpi)
   list(APPEND pages docs/mpi.md)
 endif()
 set(libraries_of_interop lazuli::dlpack)
-set(libraries_of_linalg lazuli::linalg lazuli::fft)
+set(libraries_of_linalg lazuli::linalg lazuli::fft lazuli::sparse)
 set(libraries_of_mpi lazuli::mpi)
 
 foreach(page IN LISTS pages)

@@ -257,3 +257,22 @@ TEST_CASE("a full disk leaves nothing in the cache") {
   setrlimit(RLIMIT_FSIZE, &before);
   CHECK(fs::is_empty(folder / "cache"));
 }
+
+LAZULI_CACHE_TEST("LAZULI_PTX takes a GPU that is no newer than the one in use") {
+  CHECK_THAT(child({{"LAZULI_PTX", "7.5"}}, one_statement).error(),
+             ContainsSubstring("such as 75, not '7.5'"));
+  CHECK_THAT(child({{"LAZULI_PTX", "9000"}}, one_statement).error(),
+             ContainsSubstring("LAZULI_PTX is 9000, but device 0 is only an sm_"));
+}
+
+TEST_CASE_METHOD(test::with_gpu, "PTX for an older GPU runs, and is cached apart (device)",
+                 "[device]") {
+  const test::scratch_folder folder;
+  const fs::path cache = folder / "cache";
+  const test::settings older{{"LAZULI_CACHE", cache.c_str()}, {"LAZULI_PTX", "75"}};
+  CHECK(child({{"LAZULI_CACHE", cache.c_str()}, {"LAZULI_PTX", nullptr}}, one_statement)
+            .counts()
+            .compiled == 1);
+  CHECK(child(older, one_statement).counts().compiled == 1);
+  CHECK(child(older, one_statement).counts().from_disk == 1);
+}

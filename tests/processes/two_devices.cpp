@@ -85,6 +85,12 @@ void* driver_entry(const std::string& name) {
 
 // NOLINTBEGIN(readability-named-parameter, readability-inconsistent-declaration-parameter-name,
 // *-no-malloc)
+#if CUDART_VERSION < 12050
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** found, unsigned long long,
+                                    cudaDriverEntryPointQueryResult*) {
+  return *found = driver_entry(name), cudaSuccess;
+}
+#endif
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** found, unsigned,
                                              unsigned long long, cudaDriverEntryPointQueryResult*) {
   return *found = driver_entry(name), cudaSuccess;

@@ -62,7 +62,7 @@ public:
   blocks_of(const Node& tree, const shape<Rank>& extents)
       : evaluator_(lower(tree, extents)),
         blocks(make_nest(extents, {table_, table_ + count}), sizeof(T), evaluate_row<T, evaluator>,
-               &evaluator_) {
+               &evaluator_, std::same_as<evaluator, leaf_evaluator<T>>) {
     detail::mark_repeats(evaluator_, table_ + 1);
     use_operands({allocate<host>, no_device, nullptr}, {table_, table_ + count});
   }

@@ -47,6 +47,7 @@ struct tree_facts {
   int draws = 0; // operands that are the positions of random numbers
   int windows = 0;
   int unportable = 0; // nodes that only nvcc can compile for the device, such as a user's function
+  int selects = 0;    // those within a window do not count
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -59,7 +60,8 @@ struct tree_facts {
             a.reshapes + b.reshapes,
             a.draws + b.draws,
             a.windows + b.windows,
-            a.unportable + b.unportable};
+            a.unportable + b.unportable,
+            a.selects + b.selects};
   }
 };
 
@@ -95,6 +97,12 @@ struct operand {
   // may read any of these bytes.
   const std::byte* lowest;
   index_t span;
+  // What it is to the positions at which every select takes its first piece: one of the three
+  // below, or a coordinate of such a piece, which must be less than this number less one.
+  index_t in_interior;
+  static constexpr index_t read_in_place = 0;
+  static constexpr index_t read_at_indices = -1;
+  static constexpr index_t passed_by = -2;
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
   [[nodiscard]] bool roams() const { return span != 0; }
@@ -135,6 +143,7 @@ template <int Rank>
   added.storage = storage;
   added.lowest = nullptr;
   added.span = 0;
+  added.in_interior = operand::read_in_place;
   for (int inner = 0; inner < max_rank; ++inner) {
     const int axis = Rank - 1 - inner;
     added.strides[inner] = axis < 0 || of.shape[axis] == 1 ? 0 : of.strides[axis];

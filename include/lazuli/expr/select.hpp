@@ -27,12 +27,16 @@ struct nothing_beyond {
 template <class Tile>
 inline constexpr bool is_one_position = requires { requires Tile::size == 1; };
 
+// At all positions of such a tile, every select takes its first piece.
+template <class Tile>
+inline constexpr bool is_in_interior = requires { requires Tile::is_interior; };
+
 // Its pieces are not `children`: a tile may pass them by, so they can share nothing with the rest.
 template <class T, class Beyond, class... Pieces>
 struct select_evaluator {
   using value_type = T;
   using value = compute_t<T>;
-  static constexpr tree_facts facts = (tree_facts{{}, 0, 1} + ... + Pieces::facts);
+  static constexpr tree_facts facts = (tree_facts{.cost = 1, .selects = 1} + ... + Pieces::facts);
 
   pack<Pieces...> pieces;
   Beyond beyond;
@@ -45,11 +49,25 @@ struct select_evaluator {
     LAZULI_INLINE value operator[](int k) const { return whole.template value_at<0>(mark, 0, k); }
   };
 
+  template <class Values>
+  struct converted {
+    Values values;
+
+    LAZULI_EITHER_SPACE
+    LAZULI_INLINE value operator[](int k) const { return detail::convert<value>(values[k]); }
+  };
+
   LAZULI_EITHER_SPACE
   template <class Tile, bool Shared = shares<Tile, select_evaluator>>
   LAZULI_INLINE auto load(Tile& tile) const {
     if constexpr (Shared) {
       return tile.once(*this);
+    } else if constexpr (is_in_interior<Tile>) {
+      using first = std::remove_cvref_t<decltype(detail::item_at<0>(pieces))>;
+      tile.skip(first::bounds);
+      const auto values = detail::item_at<0>(pieces).source.load(detail::unshared(tile));
+      tile.skip(facts.operands - first::facts.operands);
+      return converted<decltype(values)>{values};
     } else if constexpr (const one_by_one<decltype(tile.mark())> each{*this, tile.mark()};
                          Tile::eager && !is_one_position<Tile>) {
       return load_whole<0, facts.operands>(detail::unshared(tile), each);
@@ -121,9 +139,15 @@ struct select_node {
   }
 
   evaluator lower(operand*& next) const {
-    return detail::unpack(children, [&, this](const Pieces&... piece) {
+    using first = std::remove_cvref_t<decltype(detail::item_at<0>(children))>;
+    operand* later = next + first::evaluator::facts.operands;
+    const auto made = detail::unpack(children, [&, this](const Pieces&... piece) {
       return evaluator{{{piece.lower(next)}...}, beyond};
     });
+    for (; later != next; ++later) {
+      later->in_interior = operand::passed_by;
+    }
+    return made;
   }
 
   template <class... Others>

@@ -144,7 +144,8 @@ struct window_node {
       add_operand(each, coordinate);
     }
     for (int i = 0; i < evaluator::bounds; ++i) {
-      *next++ = positions[free[i]];
+      *next = positions[free[i]];
+      next++->in_interior = source.shape()[static_cast<int>(free[i])] + 1;
     }
     operand* const first = next;
     evaluator made{source.lower(next), {}, {}};
@@ -157,6 +158,7 @@ struct window_node {
     }
     for (operand* each = first; each != next; ++each) {
       reframe(*each, source.shape().begin(), from, positions);
+      each->in_interior = Bounded ? each->in_interior : operand::read_at_indices;
     }
     return made;
   }

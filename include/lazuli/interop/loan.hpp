@@ -28,7 +28,7 @@ void on_stream(cudaStream_t stream, int device_id, const Work& work) {
 
 // Makes the current stream wait for all that is queued on its device. Failing that, the host waits.
 inline void wait_for_every_stream() {
-  static const driver_function<decltype(cuCtxRecordEvent)> record("cuCtxRecordEvent", 13000);
+  static const driver_function<CUresult(CUcontext, CUevent)> record("cuCtxRecordEvent", 12050);
   const between_captures alone;
   event_handle all;
   all.create(cudaEventDisableTiming);

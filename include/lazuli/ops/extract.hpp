@@ -45,10 +45,17 @@ auto select_on_host(const Mask& mask, const Values& values, const shape<Rank>& e
   selection.visit([&] {
     return [&, reader =
                    host_blocks::reader(items.blocks)](const host_selection::chosen& part) mutable {
-      const T* block = reader.template read<T>(part.block).first;
-      for (T* out = result.base() + part.start; const int offset : part.offsets) {
-        ::new (out++) T(block[offset]);
+      T* out = result.base() + part.start;
+      if constexpr (std::same_as<Values, position<Rank>>) {
+        if (values.shape() == extents && is_contiguous(values.layout)) { // as for `nonzero`
+          part.for_each([&, first = values.layout.offset + part.position](index_t offset) {
+            *out++ = first + offset;
+          });
+          return;
+        }
       }
+      const T* block = reader.template read<T>(part.block).first;
+      part.for_each([&](index_t offset) { ::new (out++) T(block[offset]); });
     };
   });
   return result;

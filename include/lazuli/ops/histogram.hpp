@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli {
@@ -43,6 +44,7 @@ public:
     const double farthest = std::fmax(std::fabs(low_), std::fabs(high + margin)) / step_;
     sure_within_ = static_cast<T>(0.5 - 4 * std::numeric_limits<T>::epsilon() *
                                             (static_cast<double>(bins) + farthest));
+    per_guess_ = sure_within_ > 0 && bins < INT32_MAX / 2 ? per_unit_ : 0;
     if (!std::isfinite(last_ - first_) || !std::isfinite(per_unit_) ||
         (bins > 1 && (edge(1) == first_ || edge(bins_ - 1) == last_))) {
       fail<value_error>({operation, ": ", type_name<T>(), " cannot tell apart the edges of ", bins,
@@ -50,8 +52,24 @@ public:
     }
   }
 
-  // The bin, or -1. A guess by division that is near an edge is corrected against the edges
-  // themselves.
+  static constexpr int unsure = -2;
+
+  // The bin by division, -1 if there is none, or `unsure` near an edge. It selects with masks,
+  // since a compiler does not vectorise branches that compare floating-point numbers.
+  template <class From>
+  [[nodiscard, gnu::always_inline]] int estimate(const From& element) const {
+    using bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+    const T x = convert<T>(element);
+    const bits counted = -static_cast<bits>(x >= first_) & -static_cast<bits>(x <= last_);
+    const T scaled = (x - first_) * per_guess_;
+    const T guess = same_bits<T>(same_bits<bits>(scaled) & counted);
+    const int bin = static_cast<int>(guess);
+    const int sure =
+        -static_cast<int>(std::fabs(guess - static_cast<T>(bin) - T{0.5}) < sure_within_);
+    return (bin & sure) | (unsure & ~sure) | ~static_cast<int>(counted);
+  }
+
+  // The bin, or -1. Near an edge, the guess is corrected against the edges themselves.
   template <class From>
   LAZULI_INLINE int operator()(const From& element) const {
     const T x = convert<T>(element);
@@ -89,6 +107,7 @@ private:
   T first_;
   T last_;
   T per_unit_;
+  T per_guess_;   // the same, or 0 if no guess is sure
   T sure_within_; // of the middle of a bin, whatever has been rounded
   int bins_;
 };

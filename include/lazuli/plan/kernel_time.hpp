@@ -17,7 +17,9 @@ namespace lazuli::detail {
 
 class kernel_timer {
 public:
-  explicit kernel_timer(int multiprocessors) : multiprocessors_(multiprocessors) {}
+  // Large caches have two halves, which may each hold a copy of the data.
+  kernel_timer(int multiprocessors, index_t cache_bytes)
+      : multiprocessors_(multiprocessors), cached_bytes_(cache_bytes / 25 * 12) {}
 
   // It is infinite for a kernel that is too large, unless that cannot be helped.
   double operator()(const program& given, bool has_choice) {
@@ -36,7 +38,6 @@ private:
   // Rough figures for an H100, with which the programs of bench/programs get their fastest plans.
   static constexpr double launch_microseconds = 2;
   static constexpr double cycles_per_microsecond = 1755;
-  static constexpr index_t cache_bytes = 24 << 20;
   static constexpr double cache_speed = 1.8;               // over that of memory
   static constexpr double cycles_per_lone_instruction = 6; // of a warp that runs alone
   static constexpr double cycles_per_border_access = 3;
@@ -77,7 +78,7 @@ private:
       row_ends = tiles * schedule.tile.size() * (static_cast<double>(whole.extents[0]) / row - 1);
       throughput =
           tiles * warps_per_position *
-          model.cycles(schedule.order, bytes_touched(whole) < cache_bytes ? cache_speed : 1);
+          model.cycles(schedule.order, bytes_touched(whole) < cached_bytes_ ? cache_speed : 1);
       longest = model.instructions();
     }
     throughput +=
@@ -102,6 +103,7 @@ private:
   }
 
   int multiprocessors_;
+  index_t cached_bytes_;
   std::unordered_map<std::string, tile_schedule> tiles_;
   std::unordered_map<std::string, double> reductions_;
 };

@@ -58,7 +58,7 @@ struct loop_nest {
 
   // An operand like this one, but dense and with no memory yet.
   [[nodiscard, gnu::cold, gnu::noinline]] operand dense_like(const operand& like) const {
-    operand result{nullptr, 0, like.size, like.type, {}, like.use, 0, 0, nullptr, nullptr, 0};
+    operand result{nullptr, 0, like.size, like.type, {}, like.use, 0, 0, nullptr, nullptr, 0, 0};
     index_t stride = 1;
     for (int axis = 0; axis < rank; ++axis) {
       if (like.strides[axis] != 0) {

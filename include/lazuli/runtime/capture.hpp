@@ -143,12 +143,21 @@ private:
   std::vector<shared_buffer> dropped_;
 };
 
+// The forms that know of edges between programmatically dependent launches.
+#if CUDART_VERSION >= 13000
+inline constexpr auto get_capture_info = cudaStreamGetCaptureInfo;
+inline constexpr auto update_capture_dependencies = cudaStreamUpdateCaptureDependencies;
+#else
+inline constexpr auto get_capture_info = cudaStreamGetCaptureInfo_v3;
+inline constexpr auto update_capture_dependencies = cudaStreamUpdateCaptureDependencies_v2;
+#endif
+
 // The graph that a stream is captured into, and the nodes that its next one will follow.
 struct capture_point {
   explicit capture_point(cudaStream_t stream) {
     cudaStreamCaptureStatus status{};
     const cudaGraphEdgeData* edges = nullptr;
-    check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph, &before, &edges, &count),
+    check_cuda(get_capture_info(stream, &status, nullptr, &graph, &before, &edges, &count),
                "cudaStreamGetCaptureInfo");
   }
 
@@ -186,9 +195,9 @@ inline void add_to_capture(cudaGraph_t child, cudaStream_t stream) {
   cudaGraphNode_t node = nullptr;
   check_cuda(cudaGraphAddChildGraphNode(&node, at.graph, at.before, at.count, child),
              "cudaGraphAddChildGraphNode");
-  check_cuda(cudaStreamUpdateCaptureDependencies(stream, &node, nullptr, 1,
-                                                 cudaStreamSetCaptureDependencies),
-             "cudaStreamUpdateCaptureDependencies");
+  check_cuda(
+      update_capture_dependencies(stream, &node, nullptr, 1, cudaStreamSetCaptureDependencies),
+      "cudaStreamUpdateCaptureDependencies");
 }
 
 } // namespace lazuli::detail

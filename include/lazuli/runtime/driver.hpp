@@ -18,9 +18,14 @@ LAZULI_PER_LIBRARY inline bool succeeded(cudaError_t status) noexcept {
 }
 
 // The runtime finds it, so that nothing links to the driver. Null if there is no such function.
-LAZULI_OUT_OF_LINE void* driver_entry(const char* name, unsigned version) noexcept {
+LAZULI_OUT_OF_LINE void* driver_entry(const char* name,
+                                      [[maybe_unused]] unsigned version) noexcept {
   void* found = nullptr;
+#if CUDART_VERSION >= 12050
   succeeded(cudaGetDriverEntryPointByVersion(name, &found, version, cudaEnableDefault, nullptr));
+#else
+  succeeded(cudaGetDriverEntryPoint(name, &found, cudaEnableDefault, nullptr));
+#endif
   return found;
 }
 
@@ -35,7 +40,13 @@ public:
       : entry_(reinterpret_cast<CUresult (*)(Parameters...)>(driver_entry(name, version))) {}
 
   bool operator()(Parameters... arguments) const noexcept {
-    return entry_ != nullptr && entry_(arguments...) == CUDA_SUCCESS;
+    return status(arguments...) == cudaSuccess;
+  }
+
+  // The runtime's errors have the driver's numbers.
+  [[nodiscard]] cudaError_t status(Parameters... arguments) const noexcept {
+    return entry_ == nullptr ? cudaErrorInsufficientDriver
+                             : static_cast<cudaError_t>(entry_(arguments...));
   }
 
 private:

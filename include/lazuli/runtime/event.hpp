@@ -35,7 +35,15 @@ inline bool has_finished(cudaError_t status) {
 inline int device_of_stream(cudaStream_t stream) {
   int id = current_device();
   if (device_count() > 1) {
+#if CUDART_VERSION >= 12080
     check_cuda(cudaStreamGetDevice(stream, &id), "cudaStreamGetDevice");
+#else
+    static const driver_function<CUresult(CUstream, CUcontext*)> context_of("cuStreamGetCtx");
+    if (CUcontext owner = nullptr; context_of(stream, &owner) && driver().push_context(owner)) {
+      succeeded(cudaGetDevice(&id));
+      driver().pop_context(nullptr);
+    }
+#endif
   }
   return id;
 }

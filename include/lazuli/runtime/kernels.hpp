@@ -1,10 +1,11 @@
-// Which kernels LAZULI_KERNELS in the environment asks for, and how many there have been.
+// Which kernels the environment asks for, and how many there have been.
 #pragma once
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/error.hpp>
 
 #include <atomic>
+#include <charconv>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>
@@ -37,6 +38,24 @@ inline kernel_choice chosen_kernels() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
   static const kernel_choice choice = parse_kernel_choice(std::getenv("LAZULI_KERNELS"));
   return choice;
+}
+
+[[gnu::cold]] LAZULI_OUT_OF_LINE int parse_ptx_choice(const char* setting) {
+  const std::string_view word = setting == nullptr ? "" : setting;
+  int architecture = 0;
+  const char* const end = std::from_chars(word.data(), word.data() + word.size(), architecture).ptr;
+  if (!word.empty() && (end != word.data() + word.size() || architecture <= 0)) {
+    fail<value_error>(
+        {"LAZULI_PTX is a compute capability without its point, such as 75, not '", word, "'"});
+  }
+  return architecture;
+}
+
+// The GPU for whose PTX kernels are generated, or 0 for the machine code of the one in use.
+inline int chosen_ptx() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
+  static const int architecture = parse_ptx_choice(std::getenv("LAZULI_PTX"));
+  return architecture;
 }
 
 LAZULI_ONE_PER_PROCESS inline std::atomic<std::int64_t> kernels_compiled{0};

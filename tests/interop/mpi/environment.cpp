@@ -3,8 +3,12 @@
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -36,9 +40,20 @@ TEST_CASE("MPI must be running, and a second environment leaves it so", "[host]"
   CHECK(mpi::all_reduce(1, mpi::op::sum, MPI_COMM_WORLD) == test::ring().count);
 }
 
-TEST_CASE("ranks on one node take its devices in turn", "[host]") {
+TEST_CASE("the ranks of each node take its devices in turn", "[host]") {
+  const test::ring world;
+  using name = std::array<char, MPI_MAX_PROCESSOR_NAME>;
+  name own{};
+  int length = 0;
+  MPI_Get_processor_name(own.data(), &length);
+  std::vector<name> all(static_cast<std::size_t>(world.count));
+  MPI_Allgather(own.data(), sizeof(name), MPI_CHAR, all.data(), sizeof(name), MPI_CHAR, world.comm);
+  const auto place = std::count(all.begin(), all.begin() + world.own, own);
+  for (const int devices : {2, 3, 8}) {
+    CHECK(lz::detail::device_for_rank(world.comm, devices) == place % devices);
+  }
   const int devices = lz::device_count();
-  CHECK(mpi::select_device(MPI_COMM_WORLD) == (devices == 0 ? -1 : test::ring().own % devices));
+  CHECK(mpi::select_device(world.comm) == (devices == 0 ? -1 : place % devices));
 }
 
 TEST_CASE("plain C++ sends, reduces and gathers device arrays (device)", "[device]") {

@@ -134,7 +134,8 @@ struct cub_scan {
       detail::call_cub("cub::DeviceScan", where, [&](void* workspace, std::size_t& bytes) {
         return cub::DeviceScan::InclusiveScan(workspace, bytes, detail::reading<item>(from),
                                               detail::writing<item>(to), merge{scan.merge},
-                                              nest.size(), current_stream());
+                                              count_for_cub<200800>("cub::DeviceScan", nest.size()),
+                                              current_stream());
       });
     }
   }

@@ -1,6 +1,7 @@
 // Runs an element-wise statement on the host, on OpenMP's threads if it is large.
 #pragma once
 
+#include <lazuli/backend/host/interior.hpp>
 #include <lazuli/backend/host/row.hpp>
 #include <lazuli/backend/host/threads.hpp>
 #include <lazuli/backend/host/tiles.hpp>
@@ -24,12 +25,34 @@ inline const char* host_method(int threads) {
   });
 }
 
+// To a plan, the boxes are one step.
+[[LAZULI_ONE_COPY]] inline void run_in_boxes(loop_nest& nest, row_loop anywhere, row_loop inside,
+                                             const void* evaluator, plan* report) {
+  const interior_split split(nest);
+  if (!split.is_worthwhile()) {
+    run_on_host(nest, anywhere, evaluator, threads_for(nest.size()), report);
+    return;
+  }
+  detail::take_kernel_step(report, host_method(threads_for(nest.size())),
+                           "shifts and padding are plain slices in the interior", nest, [&] {
+                             split.for_each_box([&](loop_nest& box, bool is_interior) {
+                               run_on_host(box, is_interior ? inside : anywhere, evaluator,
+                                           threads_for(box.size()), nullptr);
+                             });
+                           });
+}
+
 template <>
 struct backend<host> {
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
-    run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, threads_for(nest.size()), report);
+    if constexpr (Evaluator::facts.selects > 0) {
+      run_in_boxes(nest, evaluate_row<T, Evaluator>, evaluate_row<T, Evaluator, true>, evaluator,
+                   report);
+    } else {
+      run_on_host(nest, evaluate_row<T, Evaluator>, evaluator, threads_for(nest.size()), report);
+    }
   }
 
   // On one thread, which then needs no atomic operations.

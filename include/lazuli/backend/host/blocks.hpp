@@ -15,10 +15,12 @@ public:
   // Enough elements to hide the cost of finding a block, and few enough for the second-level cache.
   static constexpr int most = 16384;
 
-  // Entry 0 of the nest is the position in C order. Nests of one shape are cut alike.
-  host_blocks(const loop_nest& whole, index_t element_size, row_loop loop, const void* evaluator)
+  // Entry 0 of the nest is the position in C order. Nests of one shape are cut alike. If the loop
+  // `only_copies` an array, blocks that are contiguous there are read in place.
+  host_blocks(const loop_nest& whole, index_t element_size, row_loop loop, const void* evaluator,
+              bool only_copies)
       : whole_(whole), cut_(whole, 0, whole.rank, most), element_size_(element_size), loop_(loop),
-        evaluator_(evaluator) {}
+        evaluator_(evaluator), only_copies_(only_copies) {}
 
   [[nodiscard]] index_t count() const { return size() == 0 ? 0 : cut_.count(); }
   [[nodiscard]] index_t size() const { return whole_.size(); }
@@ -34,7 +36,7 @@ public:
     template <class T>
     range<const T> read(index_t block) {
       const index_t count = evaluate(block);
-      const auto* values = static_cast<const T*>(memory_->memory());
+      const auto* values = reinterpret_cast<const T*>(values_);
       return {values, values + count};
     }
 
@@ -53,14 +55,20 @@ public:
       written.size = of_.element_size_;
       written.use = role::written;
       simplify(nest);
-      const host_tiles tiles(nest);
-      tiles.run(0, tiles.count(), of_.loop_, of_.evaluator_);
+      if (of_.only_copies_ && nest.rank == 1 && nest.sources().first->strides[0] == 1) {
+        values_ = nest.sources().first->data;
+      } else {
+        const host_tiles tiles(nest);
+        tiles.run(0, tiles.count(), of_.loop_, of_.evaluator_);
+        values_ = written.data;
+      }
       return nest.size();
     }
 
     const host_blocks& of_;
     shared_buffer memory_;
     std::vector<operand> table_;
+    const std::byte* values_ = nullptr;
     index_t position_ = 0;
   };
 
@@ -70,6 +78,7 @@ private:
   index_t element_size_;
   row_loop loop_;
   const void* evaluator_;
+  bool only_copies_;
 };
 
 } // namespace lazuli::detail

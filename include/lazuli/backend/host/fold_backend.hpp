@@ -58,8 +58,6 @@ public:
 private:
   using state = typename Node::state;
   static constexpr int lanes = larger(128 / sizeof(state), 1);
-  // The processor's own prefetching stops at the end of each.
-  static constexpr index_t page = 4096;
 
   static void fold(const void* evaluator, std::byte* total, const std::byte* first, index_t count) {
     const auto& with = static_cast<const Node*>(evaluator)->function;
@@ -90,7 +88,6 @@ private:
       kept[k] = chunks > 0 ? detail::convert<state>(first[k]) : with.identity;
     }
     for (index_t i = 1; i < chunks; ++i) {
-      prefetch(address_of(first + i * lanes) + page, lanes * index_t{sizeof(T)});
       detail::merge_each(kept, with.merge, first + i * lanes, lanes);
     }
     for (int k = 0; k < lanes; ++k) {

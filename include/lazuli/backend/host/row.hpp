@@ -42,7 +42,7 @@ template <class T, class Op, class Values>
 // The host's tile: up to Chunk neighbours in a row, whose values are read only when asked for.
 // Results go through a local array of that length. The compiler then vectorises without having to
 // prove that the destination overlaps no source, which in an update in place it does.
-template <int Chunk>
+template <int Chunk, bool Interior = false>
 class host_row : public host_calls {
 public:
   template <class T>
@@ -90,6 +90,7 @@ public:
   static constexpr int size = Chunk;
   static constexpr bool reduces = false;
   static constexpr bool eager = false;
+  static constexpr bool is_interior = Interior;
 
   // A function that has a vector form is computed at once, and any other when it is asked for.
   template <class Tile, class F, std::size_t... I, class... Arguments>
@@ -100,8 +101,23 @@ public:
     if constexpr (Chunk > 1 && vector_form<F, T>::value) {
       values<T> results;
       clear_if_short(results);
-      vector_form<F, T>::apply(results.data(), count_,
-                               whole_chunk<T>(detail::item_at<I>(pending.arguments)).data()...);
+      vector_form<F, T>::apply(
+          results.data(), count_,
+          whole_chunk<T>(detail::item_at<I>(pending.arguments), values<T>{})...);
+      return results;
+    } else if constexpr (Chunk > 1 && requires { F::unsure; }) {
+      // Its `estimate` can be vectorised, and is nearly always the answer.
+      values<T> results;
+      clear_if_short(results);
+      int doubts = 0;
+      for (int k = 0; k < count_; ++k) {
+        results.items[k].value =
+            pending.function.estimate(detail::item_at<I>(pending.arguments)[k]...);
+        doubts += results[k] == F::unsure ? 1 : 0;
+      }
+      for (int k = 0; k < count_ && doubts > 0; ++k) {
+        results.items[k].value = results[k] == F::unsure ? pending[k] : results[k];
+      }
       return results;
     } else {
       return pending;
@@ -147,14 +163,22 @@ public:
 
 private:
   // A vector function reads beyond the last value. Zeros there would make `log` raise an exception
-  // in the processor that the data does not.
+  // in the processor that the data does not. A whole chunk of an array is read where it lies.
   template <class T, class Values>
-  [[nodiscard, gnu::always_inline]] values<T> whole_chunk(const Values& pending) const {
-    values<T> results = compute<T>(pending);
-    for (int k = count_; k < Chunk; ++k) {
-      results.items[k].value = results[0];
+  [[nodiscard, gnu::always_inline]] const T* whole_chunk(const Values& pending,
+                                                         values<T>&& room) const {
+    if constexpr (std::is_same_v<Values, const T*>) {
+      if (count_ == Chunk) {
+        return pending;
+      }
     }
-    return results;
+    for (int k = 0; k < count_; ++k) {
+      room.items[k].value = detail::convert<T>(pending[k]);
+    }
+    for (int k = count_; k < Chunk; ++k) {
+      room.items[k].value = room[0];
+    }
+    return room.data();
   }
 
   // A chunk is copied whole.
@@ -177,11 +201,11 @@ using row_loop = void (*)(const void* evaluator, const operand* table, std::byte
 
 // Calls `body` with a tile for each chunk of a row. Once that is inlined, the loops for whole
 // chunks have a known length, and so vectorise well.
-template <class Evaluator, class Body>
+template <class Evaluator, bool Interior = false, class Body>
 [[gnu::always_inline]] inline void for_each_chunk(const operand* table, std::byte* const* rows,
                                                   int count, const Body& body) {
   constexpr int chunk = Evaluator::facts.sizes.widest <= 16 ? 32 : 1;
-  using tile = tile_for<host_row<chunk>, Evaluator>;
+  using tile = tile_for<host_row<chunk, Interior>, Evaluator>;
   int done = 0;
   for (; done + chunk <= count; done += chunk) {
     tile whole(table, rows, done, chunk);
@@ -194,17 +218,17 @@ template <class Evaluator, class Body>
 }
 
 // T is void if the evaluator has several outputs, which it then writes itself.
-template <class T, class Evaluator>
+template <class T, class Evaluator, bool Interior = false>
 void evaluate_row(const void* evaluator, const operand* table, std::byte* const* rows, int count) {
   const auto& root = *static_cast<const Evaluator*>(evaluator);
-  detail::for_each_chunk<Evaluator>(table, rows, count,
-                                    [&](auto& tile) __attribute__((always_inline)) {
-                                      if constexpr (std::is_void_v<T>) {
-                                        root.template write<compiled_for::all>(tile);
-                                      } else {
-                                        tile.template assign<T>(0, root.load(tile));
-                                      }
-                                    });
+  detail::for_each_chunk<Evaluator, Interior>(table, rows, count,
+                                              [&](auto& tile) __attribute__((always_inline)) {
+                                                if constexpr (std::is_void_v<T>) {
+                                                  root.template write<compiled_for::all>(tile);
+                                                } else {
+                                                  tile.template assign<T>(0, root.load(tile));
+                                                }
+                                              });
 }
 
 } // namespace lazuli::detail

@@ -1,94 +1,103 @@
-// Finds the true elements of a mask on the host: one sweep counts them, and a second visits the
-// blocks that have any.
+// Finds the true elements of a mask on the host. One sweep counts them, and keeps a bit for each
+// element of the blocks that have any.
 #pragma once
 
 #include <lazuli/backend/host/blocks.hpp>
 #include <lazuli/backend/host/threads.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
 #include <vector>
 
 namespace lazuli::detail {
 
 class host_selection {
 public:
+  struct chosen {
+    index_t block = 0;
+    index_t position = 0; // of the block's first element
+    index_t start = 0;    // how many the earlier blocks have
+    index_t count = 0;
+    std::vector<std::uint64_t> bits;
+
+    // Calls `use` with the offset within the block of each true element.
+    template <class Use>
+    void for_each(const Use& use) const {
+      for (index_t first = 0; std::uint64_t word : bits) {
+        for (; word != 0; word &= word - 1) {
+          use(first + std::countr_zero(word));
+        }
+        first += word_bits;
+      }
+    }
+  };
+
   explicit host_selection(const host_blocks& mask)
-      : mask_(mask), starts_(static_cast<std::size_t>(mask.count()) + 1) {
-    run_on_threads(mask.count(), threads_for(mask.size()), [this](index_t first, index_t last) {
-      host_blocks::reader flags(mask_);
-      for (; first < last; ++first) {
-        starts_[static_cast<std::size_t>(first) + 1] = count_true(flags.read<bool>(first));
+      : threads_(threads_for(mask.size())), blocks_(static_cast<std::size_t>(mask.count())) {
+    run_on_threads(mask.count(), threads_, [&, this](index_t first, index_t last) {
+      for (host_blocks::reader flags(mask); first < last; ++first) {
+        chosen& part = blocks_[static_cast<std::size_t>(first)];
+        pack(flags.read<bool>(first), part);
+        part.block = first;
+        part.position = flags.position();
       }
     });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (chosen& part : blocks_) {
+      part.start = count_;
+      count_ += part.count;
+    }
   }
 
-  [[nodiscard]] index_t count() const { return starts_.back(); }
-
-  struct chosen {
-    index_t block;
-    index_t position;         // of the block's first element
-    index_t start;            // how many the earlier blocks have
-    range<const int> offsets; // within the block
-  };
+  [[nodiscard]] index_t count() const { return count_; }
 
   // Each thread calls `make_visitor()`, and then its result with each block that has something
   // chosen.
   template <class MakeVisitor>
   void visit(const MakeVisitor& make_visitor) const {
-    run_on_threads(
-        mask_.count(), threads_for(mask_.size()), [&, this](index_t first, index_t last) {
-          host_blocks::reader flags(mask_);
-          std::vector<int> offsets(
-              static_cast<std::size_t>(smaller(mask_.size(), host_blocks::most)) + 1);
-          auto visitor = make_visitor();
-          for (; first < last; ++first) {
-            const index_t* start = starts_.data() + first;
-            if (const index_t found = start[1] - start[0]; found > 0) {
-              list_true(flags.read<bool>(first), offsets.data());
-              visitor(chosen{
-                  first, flags.position(), *start, {offsets.data(), offsets.data() + found}});
-            }
-          }
-        });
+    run_on_threads(std::ssize(blocks_), threads_, [&, this](index_t first, index_t last) {
+      for (auto visitor = make_visitor(); first < last; ++first) {
+        if (const chosen& part = blocks_[static_cast<std::size_t>(first)]; part.count > 0) {
+          visitor(part);
+        }
+      }
+    });
   }
 
 private:
-  static constexpr int word_flags = 8;
+  static constexpr index_t word_bits = 64;
 
-  static std::uint64_t word_at(const bool* flags) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, flags, word_flags);
-    return word;
-  }
-
-  static index_t count_true(range<const bool> flags) {
+  static void pack(range<const bool> flags, chosen& into) {
+    std::uint64_t words[host_blocks::most / word_bits];
+    std::uint64_t* next = words;
     index_t count = 0;
-    for (; flags.size() >= word_flags; flags.first += word_flags) {
-      // The product has the sum of all eight bytes in its highest.
-      count += static_cast<index_t>(word_at(flags.first) * 0x0101010101010101 >> 56);
-    }
-    return std::accumulate(flags.first, flags.last, count);
-  }
-
-  // It has no branch on a single flag, and so may write one offset too many.
-  static void list_true(range<const bool> flags, int* offsets) {
-    const auto count = static_cast<int>(flags.size());
-    for (int word = 0; word < count; word += word_flags) {
-      if (word + word_flags > count || word_at(flags.first + word) != 0) {
-        for (int i = word; i < smaller(word + word_flags, count); ++i) {
-          *offsets = i;
-          offsets += flags.first[i] ? 1 : 0;
-        }
+    for (; flags.size() >= word_bits; flags.first += word_bits) {
+      std::uint64_t word = 0;
+      std::uint64_t sums = 0;
+      for (int bit = 0; bit < word_bits; bit += 8) {
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, flags.first + bit, 8);
+        word |= eight * 0x0102040810204080 >> 56 << bit; // the highest byte gets a bit of each
+        sums += eight;
       }
+      *next++ = word;
+      count += static_cast<index_t>(sums * 0x0101010101010101 >> 56); // and here their sum
     }
+    if (flags.size() > 0) {
+      std::uint64_t& word = *next++ = 0;
+      for (int bit = 0; bit < flags.size(); ++bit) {
+        word |= static_cast<std::uint64_t>(flags.first[bit]) << bit;
+      }
+      count += std::popcount(word);
+    }
+    into.count = count;
+    into.bits.assign(words, count == 0 ? words : next);
   }
 
-  const host_blocks& mask_;
-  std::vector<index_t> starts_;
+  int threads_;
+  std::vector<chosen> blocks_;
+  index_t count_ = 0;
 };
 
 } // namespace lazuli::detail

@@ -71,21 +71,47 @@ void transpose_tile(strided_tile to, strided_tile from, index_t width, index_t h
   copy_each<size>(place(to, x, 0), place(from, x, 0), width - x, height, size);
 }
 
-// Strides that the compiler knows let it use vectors.
+// Makes a row contiguous. Its step is in bytes.
+using row_packer = void (*)(std::byte* to, std::byte* from, index_t step, index_t count);
+
+// A stride that the compiler knows lets it use vectors. One of 1 stands for any.
+template <index_t Size, index_t Stride>
+void pack_row(std::byte* to, std::byte* from, index_t step, index_t count) {
+  copy_each<Size>({to, Size, 0}, {from, Stride == 1 ? step : Stride * Size, 0}, count, 1, Size);
+}
+
+template <index_t Size>
+row_packer row_packer_for(index_t stride) {
+  switch (stride) {
+  case -1: return pack_row<Size, -1>;
+  case 0: return pack_row<Size, 0>;
+  case 2: return pack_row<Size, 2>;
+  default: return pack_row<Size, 1>;
+  }
+}
+
+// Null unless the elements are words.
+inline row_packer row_packer_for(index_t size, index_t stride) {
+  switch (size) {
+  case 1: return row_packer_for<1>(stride);
+  case 2: return row_packer_for<2>(stride);
+  case 4: return row_packer_for<4>(stride);
+  case 8: return row_packer_for<8>(stride);
+  default: return nullptr;
+  }
+}
+
 template <class Word>
 void copy_words(strided_tile to, strided_tile from, index_t width, index_t height) {
   constexpr index_t size = sizeof(Word);
-  const auto with_step = [&](index_t step) __attribute__((always_inline)) {
-    copy_each<size>({to.data, size, to.down}, {from.data, step * size, from.down}, width, height,
-                    size);
-  };
+  constexpr index_t least_worth_a_call = 8;
   const bool packs = to.along == size;
-  if (packs && from.along == 0) {
-    with_step(0);
-  } else if (packs && from.along == -size) {
-    with_step(-1);
-  } else if (packs && from.along == 2 * size) {
-    with_step(2);
+  const bool has_known_stride = from.along == 0 || from.along == -size || from.along == 2 * size;
+  if (packs && has_known_stride && width >= least_worth_a_call) {
+    const row_packer pack = row_packer_for<size>(from.along / size);
+    for (index_t y = 0; y < height; ++y) {
+      pack(to.data + y * to.down, from.data + y * from.down, from.along, width);
+    }
   } else if (packs && from.down == size && height >= 4) {
     transpose_tile<Word>(to, from, width, height);
   } else {

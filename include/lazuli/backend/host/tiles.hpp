@@ -4,10 +4,12 @@
 
 #include <lazuli/backend/host/row.hpp>
 #include <lazuli/backend/host/staging.hpp>
+#include <lazuli/backend/host/strips.hpp>
 #include <lazuli/base/types.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/runtime/pool.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace lazuli::detail {
@@ -29,8 +31,12 @@ public:
       bytes_each += is_staged(each) ? staged_size(each) : 0;
       padding += is_staged(each) ? index_t{max_alignment} : 0;
     }
-    const index_t area =
-        bytes_each == 0 ? max_area : larger(smaller(max_area, stack_bytes / bytes_each), 1);
+    in_strips_ = bytes_each > 0 && !transposed_ && !joins_rows_ &&
+                 nest.operands.size() <= host_strips::max_operands &&
+                 std::all_of(nest.operands.first, nest.operands.last, host_strips::can_walk);
+    const index_t area = bytes_each == 0 || in_strips_
+                             ? max_area
+                             : larger(smaller(max_area, stack_bytes / bytes_each), 1);
     const index_t rows_wanted =
         transposed_
             ? smaller(nest.extents[1],
@@ -60,6 +66,29 @@ public:
 
   // Evaluates tiles [first, last).
   void run(index_t first, index_t last, row_loop loop, const void* evaluator) const {
+    if (in_strips_) {
+      run_strips(first, last, loop, evaluator);
+    } else {
+      run_staged(first, last, loop, evaluator);
+    }
+  }
+
+private:
+  [[gnu::noinline]] void run_strips(index_t first, index_t last, row_loop loop,
+                                    const void* evaluator) const {
+    for (host_strips strips(nest_.operands); first < last; ++first) {
+      const region tile = region_of(first);
+      for (index_t y = 0; y < tile.height; ++y) {
+        strips.run(
+            tile.width,
+            [&, this](const operand& of) { return offset_of(of, tile) + y * of.strides[1]; }, loop,
+            evaluator);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void run_staged(index_t first, index_t last, row_loop loop,
+                                    const void* evaluator) const {
     // A pointer to each operand's row comes first, and then the staged operands.
     const index_t table_lines = lines_for(nest_.operands.size() * index_t{sizeof(std::byte*)});
     const auto bytes =
@@ -74,7 +103,6 @@ public:
     }
   }
 
-private:
   // Half of a common first-level cache.
   static constexpr index_t stack_bytes = 16384;
   // In lines: room for the pointers to 128 operands, and to align each of 16.
@@ -175,6 +203,7 @@ private:
   const loop_nest& nest_;
   bool transposed_;
   bool joins_rows_;
+  bool in_strips_;
   index_t width_;
   index_t height_;
   index_t staging_bytes_;

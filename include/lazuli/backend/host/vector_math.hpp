@@ -10,7 +10,7 @@
 namespace lazuli::detail {
 
 // Specialised with `static void apply(T* results, int count, const T*... arguments)`, for a functor
-// that has such a form. The arrays are whole cache lines.
+// that has such a form. The arrays have whole vectors of any width.
 template <class Functor, class T>
 struct vector_form : std::false_type {};
 
@@ -19,7 +19,7 @@ struct vector_form : std::false_type {};
 
 template <class T, std::size_t Bytes>
 struct simd_of {
-  using type [[gnu::vector_size(Bytes), gnu::may_alias]] = T;
+  using type [[gnu::vector_size(Bytes), gnu::may_alias, gnu::aligned(alignof(T))]] = T;
 };
 
 // The three forms of a function have one signature here, so that declaring them needs no vectors.

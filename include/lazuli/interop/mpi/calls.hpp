@@ -17,7 +17,8 @@
 
 namespace lazuli {
 
-/// A failed call to MPI, if the communicator's error handler lets it return.
+/// A failure on another rank, or a failed call to MPI if the communicator's error handler lets it
+/// return.
 class mpi_error : public error {
 public:
   using error::error;

@@ -8,7 +8,7 @@
 #include <lazuli/interop/mpi/box.hpp>
 #include <lazuli/interop/mpi/grid.hpp>
 #include <lazuli/interop/mpi/halo.hpp>
-#include <lazuli/interop/mpi/messages.hpp>
+#include <lazuli/interop/mpi/handover.hpp>
 #include <lazuli/interop/mpi/partition.hpp>
 
 #include <concepts>
@@ -37,8 +37,11 @@ public:
         own_(mpi::rank(ranks)) {
     check_ranks_agree();
     parts_.check();
-    padded_ = array<T, Rank, Space>(padded_block().shape, std::forward<Options>(options)...);
-    clear();
+    const auto allocate = [&, this] {
+      padded_ = array<T, Rank, Space>(padded_block().shape, std::forward<Options>(options)...);
+      clear();
+    };
+    mpi::collectively(comm(), allocate);
   }
 
   /// The same with one width.
@@ -119,30 +122,38 @@ public:
     if (given != shape()) {
       detail::fail<shape_error>({"scatter: the root has shape ", given, ", not ", shape()});
     }
+    detail::handover blocks(comm(), detail::block_tag);
     if (own_ != root) {
-      mpi::receive(local(), root, comm(), detail::block_tag);
-      return;
-    }
-    if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each block would repeat them
-      deal_out(array<T, Rank, detail::space_or_host<detail::node_t<E>>>(whole));
+      blocks.receive([this] { return local(); }, root);
+    } else if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each block would
+                                                                         // repeat them
+      array<T, Rank, detail::space_or_host<detail::node_t<E>>> values;
+      blocks.attempt([&] { values = whole; });
+      deal_out(blocks, values);
     } else {
-      deal_out(whole);
+      deal_out(blocks, whole);
     }
+    blocks.finish();
   }
 
   /// The whole array on the root, and one with no storage on the other ranks.
   template <memory_space To = host>
   [[nodiscard]] LAZULI_PER_COMPILER array<T, Rank, To> gather(int root = 0) const {
     detail::check_peer("gather", root, comm());
+    detail::handover blocks(comm(), detail::block_tag);
+    array<T, Rank, To> whole;
     if (own_ != root) {
-      mpi::send(local(), root, comm(), detail::block_tag);
-      return {};
+      blocks.send([this] { return local(); }, root);
+    } else {
+      blocks.attempt([&, this] {
+        whole = array<T, Rank, To>(shape());
+        lazuli::copy(detail::part_of(whole, block()), local());
+      });
+      for_other_ranks([&, this](int rank) {
+        blocks.receive([&, this] { return detail::part_of(whole, block(rank)); }, rank);
+      });
     }
-    array<T, Rank, To> whole(shape());
-    for_other_ranks([&, this](int rank) {
-      mpi::receive(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
-    });
-    lazuli::copy(detail::part_of(whole, block()), local());
+    blocks.finish();
     return whole;
   }
 
@@ -150,11 +161,11 @@ private:
   [[nodiscard]] MPI_Comm comm() const { return detail::inside::of(grid_)->arrays.handle; }
 
   template <class E>
-  LAZULI_PER_COMPILER void deal_out(const E& whole) {
+  LAZULI_PER_COMPILER void deal_out(detail::handover& blocks, const E& whole) {
     for_other_ranks([&, this](int rank) {
-      mpi::send(detail::part_of(whole, block(rank)), rank, comm(), detail::block_tag);
+      blocks.send([&, this] { return detail::part_of(whole, block(rank)); }, rank);
     });
-    lazuli::copy(local(), detail::part_of(whole, block()));
+    blocks.attempt([&, this] { lazuli::copy(local(), detail::part_of(whole, block())); });
   }
 
   static lazuli::shape<Rank> on_each_axis(index_t width) {

@@ -13,6 +13,19 @@
 #include <exception>
 #include <string_view>
 
+namespace lazuli::detail {
+
+inline int device_for_rank(MPI_Comm comm, int devices_on_node) {
+  MPI_Comm node = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, mpi::rank(comm), MPI_INFO_NULL, &node),
+            "MPI_Comm_split_type");
+  const int place = mpi::rank(node);
+  MPI_Comm_free(&node);
+  return devices_on_node == 0 ? no_device : place % devices_on_node;
+}
+
+} // namespace lazuli::detail
+
 namespace lazuli::mpi {
 
 /// Whether device memory is handed to MPI as it is, and not through pinned memory. Open MPI and
@@ -41,17 +54,11 @@ namespace lazuli::mpi {
 /// Deals a node's devices out to its ranks in turn, and makes this rank's the calling thread's
 /// current one. Every rank must call it. It returns the device, or -1 if there is none.
 inline int select_device(MPI_Comm comm) {
-  MPI_Comm node = MPI_COMM_NULL;
-  detail::check_mpi(
-      MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, mpi::rank(comm), MPI_INFO_NULL, &node),
-      "MPI_Comm_split_type");
-  const int place = mpi::rank(node);
-  MPI_Comm_free(&node);
-  if (device_count() == 0) {
-    return detail::no_device;
+  const int chosen = detail::device_for_rank(comm, device_count());
+  if (chosen != detail::no_device) {
+    detail::check_cuda(cudaSetDevice(chosen), "cudaSetDevice");
   }
-  detail::check_cuda(cudaSetDevice(place % device_count()), "cudaSetDevice");
-  return place % device_count();
+  return chosen;
 }
 
 /// Starts MPI unless it is running, and calls `select_device(MPI_COMM_WORLD)`. It ends MPI if it

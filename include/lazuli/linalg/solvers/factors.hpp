@@ -44,7 +44,7 @@ template <class A>
 auto lower_halves(const char* operation, const A& a, triangle which) {
   check_square(operation, a.shape());
   const auto turned = lazuli::moveaxis(a, -1, which == triangle::lower ? -1 : -2);
-  return matrices<solved_t<A>, space_of<A>>(lazuli::tril(turned), batch_of(a.shape()));
+  return matrices<solved_t<A>, solver_space<A>>(lazuli::tril(turned), batch_of(a.shape()));
 }
 
 template <class T, class Space>
@@ -127,7 +127,7 @@ template <array_like A>
 [[nodiscard]] array_or_view auto cholesky(const A& a, std::same_as<triangle> auto... which) {
   if constexpr (detail::check_matrices<A>()) {
     const triangle chosen = detail::option_or(triangle::lower, which...);
-    const detail::solvers<detail::space_of<A>> solver(detail::device_for(a));
+    const detail::solvers<detail::solver_space<A>> solver(detail::device_for(a));
     return detail::in_batch(
         detail::cholesky_of(solver, detail::lower_halves("cholesky", a, chosen), chosen),
         detail::batch_of(a.shape()));
@@ -140,7 +140,7 @@ template <array_like A>
 [[nodiscard]] auto lu(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const auto batch = detail::batch_of(a.shape());
     const detail::solvers<space> solver(detail::device_for(a));
     auto [p, l, u] = detail::lu_of(solver, detail::matrices<T, space>(a, batch));
@@ -155,7 +155,7 @@ template <array_like A>
 [[nodiscard]] auto qr(const A& a, std::same_as<qr_mode> auto... mode) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const auto batch = detail::batch_of(a.shape());
     const detail::solvers<space> solver(detail::device_for(a));
     auto [q, r] = detail::qr_of(solver, detail::matrices<T, space>(a, batch),

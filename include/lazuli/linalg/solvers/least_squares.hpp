@@ -121,7 +121,7 @@ template <array_like A>
 [[nodiscard]] array_or_view auto pinv(const A& a, std::floating_point auto... rtol) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const auto tolerance = detail::tolerance_for<T>("pinv", a.shape(), rtol...);
     const auto batch = detail::batch_of(a.shape());
     const detail::solvers<space> solver(detail::device_for(a));
@@ -152,7 +152,7 @@ template <array_like A, array_like B>
 [[nodiscard]] auto lstsq(const A& a, const B& b, std::floating_point auto... rtol) {
   if constexpr (detail::check_matrices<A, B>()) {
     using T = detail::solved_t<A, B>;
-    using space = detail::space_of<A, B>;
+    using space = detail::solver_space<A, B>;
     const auto tolerance = detail::tolerance_for<T>("lstsq", a.shape(), rtol...);
     const auto batch = detail::batch_of_system("lstsq", a, b);
     const auto sides = detail::as_columns(b);

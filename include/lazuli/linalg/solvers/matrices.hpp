@@ -38,15 +38,15 @@ template <class... E>
 using solved_t = mean_t<common_t<E...>>;
 
 template <class... E>
-using space_of = common_space_t<typename node_t<E>::space...>;
+using solver_space = common_space_t<typename node_t<E>::space...>;
 
 template <class A, class... More>
 constexpr bool check_matrices() {
   static_assert(A::rank >= 2, "lazuli: this function needs a matrix, or a batch of them");
-  static_assert(memory_space<space_of<A, More...>>,
+  static_assert(memory_space<solver_space<A, More...>>,
                 "lazuli: these operands read no array in place, so a solver could run anywhere; "
                 "write lz::eval<lz::device>(a) or lz::eval<lz::host>(a)");
-  return A::rank >= 2 && memory_space<space_of<A, More...>> &&
+  return A::rank >= 2 && memory_space<solver_space<A, More...>> &&
          check_operands<takes_any, common_t<A, More...>>();
 }
 

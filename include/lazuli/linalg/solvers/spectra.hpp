@@ -119,7 +119,7 @@ template <array_like A>
 [[nodiscard]] auto eigh(const A& a, std::same_as<triangle> auto... which) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const triangle chosen = detail::option_or(triangle::lower, which...);
     const auto batch = detail::batch_of(a.shape());
     const detail::solvers<space> solver(detail::device_for(a));
@@ -138,7 +138,7 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] array_or_view auto eigvalsh(const A& a, std::same_as<triangle> auto... which) {
   if constexpr (detail::check_matrices<A>()) {
-    const detail::solvers<detail::space_of<A>> solver(detail::device_for(a));
+    const detail::solvers<detail::solver_space<A>> solver(detail::device_for(a));
     auto work = detail::lower_halves("eigvalsh", a, detail::option_or(triangle::lower, which...));
     return detail::in_batch(detail::eigh_in_place(solver, work, false),
                             detail::batch_of(a.shape()));
@@ -150,7 +150,7 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] auto eig(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     using work = detail::matrices<detail::solved_t<A>, space>;
     using result = complex<detail::real_t<detail::solved_t<A>>>;
     detail::check_square("eig", a.shape());
@@ -168,10 +168,10 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] array_or_view auto eigvals(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
-    using work = detail::matrices<detail::solved_t<A>, detail::space_of<A>>;
+    using work = detail::matrices<detail::solved_t<A>, detail::solver_space<A>>;
     detail::check_square("eigvals", a.shape());
     const auto batch = detail::batch_of(a.shape());
-    const detail::solvers<detail::space_of<A>> solver(detail::device_for(a));
+    const detail::solvers<detail::solver_space<A>> solver(detail::device_for(a));
     return detail::in_batch(detail::eig_values(solver, work(a, batch), static_cast<work*>(nullptr)),
                             batch);
   }
@@ -183,7 +183,7 @@ template <array_like A>
 [[nodiscard]] auto svd(const A& a, std::same_as<bool> auto... full_matrices) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const auto batch = detail::batch_of(a.shape());
     const auto wanted = detail::option_or(true, full_matrices...)
                             ? detail::singular_vectors::full
@@ -200,9 +200,9 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] array_or_view auto svdvals(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
-    using work = detail::matrices<detail::solved_t<A>, detail::space_of<A>>;
+    using work = detail::matrices<detail::solved_t<A>, detail::solver_space<A>>;
     const auto batch = detail::batch_of(a.shape());
-    const detail::solvers<detail::space_of<A>> solver(detail::device_for(a));
+    const detail::solvers<detail::solver_space<A>> solver(detail::device_for(a));
     return detail::in_batch(
         detail::svd_of(solver, work(a, batch), detail::singular_vectors::none).s, batch);
   }

@@ -110,8 +110,8 @@ auto solve_for_copy(const char* operation, const A& a, const B& b, const Solve& 
     for (int axis = 0; axis < own.rank && size_of(batch_of(a.shape())) == 1; ++axis) {
       own[axis] = 1;
     }
-    const solvers<space_of<A, B>> solver(detail::device_for(a, b));
-    matrices<solved_t<A, B>, space_of<A, B>> x(detail::as_columns(b), batch);
+    const solvers<solver_space<A, B>> solver(detail::device_for(a, b));
+    matrices<solved_t<A, B>, solver_space<A, B>> x(detail::as_columns(b), batch);
     solve(solver, own, x);
     return detail::as_solution<B::rank>(std::move(x), batch);
   }
@@ -137,9 +137,10 @@ auto determinants(const solvers<Space>& solver, matrices<T, Space> a) {
 }
 
 template <class A>
-auto determinants_of(const char* operation, const solvers<space_of<A>>& solver, const A& a) {
+auto determinants_of(const char* operation, const solvers<solver_space<A>>& solver, const A& a) {
   check_square(operation, a.shape());
-  return detail::determinants(solver, matrices<solved_t<A>, space_of<A>>(a, batch_of(a.shape())));
+  return detail::determinants(solver,
+                              matrices<solved_t<A>, solver_space<A>>(a, batch_of(a.shape())));
 }
 
 template <class T, class Space, int Rank>
@@ -205,10 +206,10 @@ template <array_like A, array_like B>
 template <array_like A>
 [[nodiscard]] array_or_view auto inv(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
-    using work = detail::matrices<detail::solved_t<A>, detail::space_of<A>>;
+    using work = detail::matrices<detail::solved_t<A>, detail::solver_space<A>>;
     detail::check_square("inv", a.shape());
     const auto batch = detail::batch_of(a.shape());
-    const detail::solvers<detail::space_of<A>> solver(detail::device_for(a));
+    const detail::solvers<detail::solver_space<A>> solver(detail::device_for(a));
     // The inverse of the transpose, stored by columns, is the inverse stored by rows.
     work transposed(lazuli::matrix_transpose(a), batch);
     work x = work::identities(transposed.count, transposed.rows, transposed.rows);
@@ -222,7 +223,7 @@ template <array_like A>
 [[nodiscard]] auto slogdet(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
     using T = detail::solved_t<A>;
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const auto batch = detail::batch_of(a.shape());
     const detail::solvers<space> solver(detail::device_for(a));
     const auto [sign, logarithm] = detail::determinants_of("slogdet", solver, a);
@@ -236,7 +237,7 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] array_or_view auto det(const A& a, detail::absent auto... /*none*/) {
   if constexpr (detail::check_matrices<A>()) {
-    using space = detail::space_of<A>;
+    using space = detail::solver_space<A>;
     const detail::solvers<space> solver(detail::device_for(a));
     const auto [sign, logarithm] = detail::determinants_of("det", solver, a);
     return detail::in_batch(array<detail::solved_t<A>, 1, space>(sign * lazuli::exp(logarithm)),
@@ -252,12 +253,12 @@ template <array_like A>
     using T = detail::value_t<A>;
     detail::check_square("matrix_power", a.shape());
     if (power >= 0) {
-      return detail::power_of<T, detail::space_of<A>, A::rank>(a,
-                                                               static_cast<std::uint64_t>(power));
+      return detail::power_of<T, detail::solver_space<A>, A::rank>(
+          a, static_cast<std::uint64_t>(power));
     }
     if constexpr (detail::blas_number<T>) {
-      return detail::power_of<T, detail::space_of<A>, A::rank>(detail::as_type<T>(lazuli::inv(a)),
-                                                               -static_cast<std::uint64_t>(power));
+      return detail::power_of<T, detail::solver_space<A>, A::rank>(
+          detail::as_type<T>(lazuli::inv(a)), -static_cast<std::uint64_t>(power));
     } else {
       detail::fail<value_error>(
           {"matrix_power: integers have no power of ", power, "; use lz::astype"});

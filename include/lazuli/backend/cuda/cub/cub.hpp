@@ -5,9 +5,11 @@
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/queue.hpp>
 
+#include <cub/version.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include <climits>
 #include <cstddef>
 
 namespace lazuli::detail {
@@ -19,6 +21,20 @@ inline constexpr std::size_t cub_argument_bytes = 512;
 template <class... Parts>
 constexpr bool check_cub_parameters() {
   return check_parameter_size<(cub_argument_bytes + ... + sizeof(Parts))>();
+}
+
+// A count for an algorithm that takes 64 bits only from this version of CUB on.
+template <int Version>
+auto count_for_cub(const char* name, index_t count) {
+  if constexpr (CUB_VERSION >= Version) {
+    return count;
+  } else {
+    if (count > INT_MAX) {
+      fail<value_error>(
+          {name, " of this CUDA Toolkit counts in 32 bits, and cannot take ", count, " items"});
+    }
+    return static_cast<int>(count);
+  }
 }
 
 // Calls `algorithm(workspace, bytes)` first for the size of its workspace, and then to run.

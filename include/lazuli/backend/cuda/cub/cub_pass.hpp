@@ -126,14 +126,15 @@ public:
     if constexpr (frame::one_row) {
       reduce_all(in, how.span, with, where);
     } else {
-      detail::call_cub("cub::DeviceSegmentedReduce", where,
-                       [&](void* workspace, std::size_t& bytes) {
-                         return cub::DeviceSegmentedReduce::Reduce(
-                             workspace, bytes, in, detail::writing<item>(write{with, cut}),
-                             nest.rows() * how.splits, detail::reading<index_t>(bound{cut.bits, 0}),
-                             detail::reading<index_t>(bound{cut.bits, how.span}),
-                             merge{with.evaluator}, identity(with), current_stream());
-                       });
+      detail::call_cub(
+          "cub::DeviceSegmentedReduce", where, [&](void* workspace, std::size_t& bytes) {
+            return cub::DeviceSegmentedReduce::Reduce(
+                workspace, bytes, in, detail::writing<item>(write{with, cut}),
+                count_for_cub<300100>("cub::DeviceSegmentedReduce", nest.rows() * how.splits),
+                detail::reading<index_t>(bound{cut.bits, 0}),
+                detail::reading<index_t>(bound{cut.bits, how.span}), merge{with.evaluator},
+                identity(with), current_stream());
+          });
     }
   }
 

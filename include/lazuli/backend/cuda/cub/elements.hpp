@@ -22,7 +22,7 @@ struct element_access {
 
   // A tile of `Count` neighbours in a row.
   template <int Count>
-  [[nodiscard]] __device__ __forceinline__ auto tile_at(index_t row, index_t cell) const {
+  __device__ __forceinline__ auto tile_at(index_t row, index_t cell) const {
     fold_tile<Frame, 1, Count, false> tile(frame, operands);
     tile.template move_across<false>(row);
     tile.template move_along<false>(cell);
@@ -30,7 +30,7 @@ struct element_access {
   }
 
   template <class T, class Tile>
-  [[nodiscard]] __device__ __forceinline__ auto read(const Tile& place) const {
+  __device__ __forceinline__ auto read(const Tile& place) const {
     tile_for<Tile, Evaluator> tile(place);
     tile.skip(1);
     return tile.template compute<T>(evaluator.load(tile));

@@ -38,7 +38,8 @@ struct cub_select {
     detail::call_cub("cub::DeviceSelect", where, [&](void* workspace, std::size_t& bytes) {
       return cub::DeviceSelect::If(
           workspace, bytes, detail::reading<Marked>(read_flat<Marked, Access>{elements}),
-          detail::writing<Marked>(write{out, room}), count, size, is_chosen{}, current_stream());
+          detail::writing<Marked>(write{out, room}), count,
+          count_for_cub<200800>("cub::DeviceSelect", size), is_chosen{}, current_stream());
     });
   }
 };

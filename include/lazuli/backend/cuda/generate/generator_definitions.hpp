@@ -15,6 +15,7 @@ namespace lazuli::detail {
 struct generator_target {
   int architecture;
   int multiprocessors;
+  index_t cache_bytes;
   std::string obstacle;
 
   // That of the current device.
@@ -22,9 +23,15 @@ struct generator_target {
     static const auto& all = *[] {
       auto* made = new list_of<generator_target>; // statements may run in static destructors
       for (int id = 0; id < device_count(); ++id) {
-        const int architecture = 10 * attribute_of(id, cudaDevAttrComputeCapabilityMajor) +
-                                 attribute_of(id, cudaDevAttrComputeCapabilityMinor);
+        const int own = 10 * attribute_of(id, cudaDevAttrComputeCapabilityMajor) +
+                        attribute_of(id, cudaDevAttrComputeCapabilityMinor);
+        if (chosen_ptx() > own) {
+          fail<value_error>(
+              {"LAZULI_PTX is ", chosen_ptx(), ", but device ", id, " is only an sm_", own});
+        }
+        const int architecture = chosen_ptx() == 0 ? own : chosen_ptx();
         made->push_back({architecture, attribute_of(id, cudaDevAttrMultiProcessorCount),
+                         attribute_of(id, cudaDevAttrL2CacheSize),
                          nvrtc::opened().obstacle_for(architecture)});
       }
       return made;

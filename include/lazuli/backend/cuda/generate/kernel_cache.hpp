@@ -52,12 +52,14 @@ private:
       disk_.keep(key, cubin);
     }
     const relaxed_capture_mode relaxed;
-    cudaLibrary_t library = nullptr;
-    cudaKernel_t entry = nullptr;
+    static const driver_function<decltype(cuLibraryLoadData)> load_library("cuLibraryLoadData");
+    static const driver_function<decltype(cuLibraryGetKernel)> get_kernel("cuLibraryGetKernel");
+    CUlibrary library = nullptr;
+    CUkernel entry = nullptr;
     check_cuda(
-        cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        load_library.status(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
         "loading a generated kernel");
-    check_cuda(cudaLibraryGetKernel(&entry, library, kernel_name), "loading a generated kernel");
+    check_cuda(get_kernel.status(&entry, library, kernel_name), "loading a generated kernel");
     ++(from_disk ? kernels_from_disk : kernels_compiled);
     if (logged().kernels) {
       const index_t tenths = (microseconds() - start) / 100;

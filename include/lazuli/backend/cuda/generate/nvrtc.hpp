@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazuli/base/error.hpp>
+#include <lazuli/runtime/kernels.hpp>
 
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -47,15 +48,16 @@ public:
 
   // All that decides the result of `compile`.
   [[nodiscard]] std::string key_for(const std::string& source, int architecture) const {
-    std::string key = text_from({"NVRTC ", major_, ".", minor_, " sm_", architecture});
-    for (const char* option : options) {
+    std::string key = text_from({"NVRTC ", major_, ".", minor_});
+    for (const std::string& option : options_for(architecture)) {
       key += text_from({" ", option});
     }
     return text_from({key, "\n", source});
   }
 
-  // Gives a cubin, which needs nothing more of the driver, however old that is. ptxas may spill
-  // registers to fit one more block, and is then told that one block will do.
+  // Gives a cubin, which needs nothing more of the driver, however old that is, unless PTX has been
+  // chosen. ptxas may spill registers to fit one more block, and is then told that one block will
+  // do.
   [[nodiscard]] std::string compile(const std::string& source, int architecture) const {
     const std::size_t bounds_end = source.find_first_of(",)", source.find("__launch_bounds__("));
     const bool has_choice = bounds_end != std::string::npos && source[bounds_end] == ')';
@@ -67,9 +69,16 @@ public:
 
 private:
   // Warning 177 is for an unused name, such as the load of a piece that a position does not choose.
-  // What NVRTC took from a cache of its own would come without the warnings.
-  static constexpr const char* options[] = {"-std=c++20", "-minimal", "-diag-suppress=177",
-                                            "--no-cache", "-Xptxas=--warn-on-spills"};
+  [[nodiscard]] std::vector<std::string> options_for(int architecture) const {
+    std::vector<std::string> all{
+        "-std=c++20", "-minimal", "-diag-suppress=177", "-Xptxas=--warn-on-spills",
+        text_from({"-arch=", chosen_ptx() == 0 ? "sm_" : "compute_", architecture})};
+    if (major_ * 100 + minor_ >=
+        1209) { // what it took from a cache of its own would come without the warnings
+      all.emplace_back("--no-cache");
+    }
+    return all;
+  }
 
   // The result is empty if it spills and may not.
   [[nodiscard]] std::string attempt(const std::string& source, int architecture,
@@ -80,18 +89,21 @@ private:
     std::string log;
     std::string cubin;
     if (status == NVRTC_SUCCESS) {
-      const std::string target = text_from({"-arch=sm_", architecture});
-      std::vector<const char*> all(std::begin(options), std::end(options));
-      all.push_back(target.c_str());
+      const std::vector<std::string> options = options_for(architecture);
+      std::vector<const char*> all(options.size());
+      std::transform(options.begin(), options.end(), all.begin(),
+                     [](const std::string& each) { return each.c_str(); });
       status = LAZULI_NVRTC(nvrtcCompileProgram)(unit, static_cast<int>(all.size()), all.data());
       std::size_t size = 0;
       LAZULI_NVRTC(nvrtcGetProgramLogSize)(unit, &size);
       log.resize(size);
       LAZULI_NVRTC(nvrtcGetProgramLog)(unit, log.data());
       if (status == NVRTC_SUCCESS && (may_spill || log.find("spilled") == std::string::npos)) {
-        status = LAZULI_NVRTC(nvrtcGetCUBINSize)(unit, &size);
+        const bool is_ptx = chosen_ptx() != 0;
+        status =
+            (is_ptx ? LAZULI_NVRTC(nvrtcGetPTXSize) : LAZULI_NVRTC(nvrtcGetCUBINSize))(unit, &size);
         cubin.resize(size);
-        LAZULI_NVRTC(nvrtcGetCUBIN)(unit, cubin.data());
+        (is_ptx ? LAZULI_NVRTC(nvrtcGetPTX) : LAZULI_NVRTC(nvrtcGetCUBIN))(unit, cubin.data());
       }
       LAZULI_NVRTC(nvrtcDestroyProgram)(&unit);
     }

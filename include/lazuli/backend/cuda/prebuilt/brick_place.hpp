@@ -114,7 +114,7 @@ public:
   // The next bytes of a walk that is contiguous. Reading the words around them takes fewer turns at
   // the banks of shared memory.
   template <class T, int Length>
-  [[nodiscard]] __device__ __forceinline__ auto neighbours(int i) const {
+  __device__ __forceinline__ auto neighbours(int i) const {
     const int offset = misalignment(i) + offsets_[i];
     const auto* around = reinterpret_cast<const std::uint32_t*>(shared_memory() + (offset & ~3));
     struct {

@@ -92,11 +92,11 @@ public:
 
   // The same with none of the short cuts, for what is too small to pay for compiling them.
   template <class T>
-  [[nodiscard]] __device__ __forceinline__ auto elements_of(const entry& source) const {
+  __device__ __forceinline__ auto elements_of(const entry& source) const {
     return elements<T>(start<T>(source), source.along, source.across);
   }
 
-  [[nodiscard]] __device__ __forceinline__ auto mark() const {
+  __device__ __forceinline__ auto mark() const {
     return table_mark<fold_tile, entry>{this, &this->peek()};
   }
 

@@ -32,7 +32,7 @@ public:
     return k / Lanes <= last_run_ && lane_at(k) == k % Lanes;
   }
 
-  [[nodiscard]] __device__ __forceinline__ auto mark() const {
+  __device__ __forceinline__ auto mark() const {
     return table_mark<thread_tile, kernel_operand<Rank>>{this, &this->peek()};
   }
 

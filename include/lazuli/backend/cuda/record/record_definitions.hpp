@@ -129,7 +129,8 @@ private:
   }
 
   static list_of<step_group> groups_of(sequence& all, bool fuses) {
-    kernel_timer timer(generator_target::current().multiprocessors);
+    kernel_timer timer(generator_target::current().multiprocessors,
+                       generator_target::current().cache_bytes);
     auto time = [&](const program& whole, bool has_choice) {
       return fuses ? timer(whole, has_choice) : (has_choice ? INFINITY : 1.0);
     };

@@ -1,9 +1,10 @@
-// What can go wrong on the host only in an optimised build: this file is compiled with -O3.
+// The host's loops: vector math, chunks, strips and interiors.
 #include "support/spaces.hpp"
 
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 namespace {
@@ -145,5 +146,48 @@ TEST_CASE("an update in place reads each element before it writes it", "[host]")
   a = a * a + a;
   for (int i = 0; i < 1000; ++i) {
     REQUIRE(a(i) == i * i + i);
+  }
+}
+
+TEMPLATE_TEST_CASE("long rows with steps are right in every strip", "[host]", std::int8_t,
+                   std::int16_t, int, double) {
+  for (const int width : {16, 127, 128, 129, 4097, 9000}) {
+    const lz::host_array<TestType, 2> a =
+        lz::random::integers<int>(lz::random::key{width}, 0, 30, 3, 3 * width);
+    const auto stepped = [&](int first, int step) {
+      return a(lz::_, lz::slice(first, lz::_, step))(lz::_, lz::slice(width));
+    };
+    lz::host_array<TestType, 2> c = stepped(0, 1);
+    c += stepped(1, 2) + stepped(-1, -1) + stepped(2, 3) - a(lz::_, lz::slice(1));
+    for (int i = 0; i < 3; ++i) {
+      for (int j = 0; j < width; ++j) {
+        REQUIRE(c(i, j) == a(i, j) + a(i, 1 + 2 * j) + a(i, -1 - j) + a(i, 2 + 3 * j) - a(i, 0));
+      }
+    }
+  }
+}
+
+TEST_CASE("shifts and padding are right inside and around the interior", "[host]") {
+  constexpr int rows = 37;
+  constexpr int columns = 50;
+  const lz::host_array<int, 2> a =
+      lz::random::integers<int>(lz::random::key{1}, 1, 1000, rows, columns);
+  const auto or_zero = [&](int i, int j) {
+    return i < 0 || i >= rows || j < 0 || j >= columns ? 0 : a(i, j);
+  };
+  lz::host_array<int, 2> c(rows, columns);
+  for (const int by : {1, 3, 20, 36}) {
+    const auto padded = pad(a, by);
+    const auto sum = roll(a, by, 0) + 2 * flip(roll(a, -by, 1), 1) +
+                     3 * padded(lz::slice(rows), lz::slice(2 * by, lz::_));
+    CHECK((by > 3 || lz::explain(c, sum).steps.at(0).reason.find("interior") != std::string::npos));
+    c = sum;
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < columns; ++j) {
+        REQUIRE(c(i, j) == a((i + rows - by) % rows, j) +
+                               2 * a(i, (columns - 1 - j + by) % columns) +
+                               3 * or_zero(i - by, j + by));
+      }
+    }
   }
 }
