@@ -71,7 +71,9 @@ def time_torch(name: str, dtype: str, count: int, n: int) -> float:
         "cov": lambda: torch.cov(a if count == 1 else a[0]),
     }
     only = definite if name in ("cholesky", "eigh", "eigvalsh") else a
-    return microseconds(calls.get(name, lambda: getattr(linalg, name)(only)), torch.cuda.synchronize)
+    return microseconds(
+        calls.get(name, lambda: getattr(linalg, name)(only)), torch.cuda.synchronize
+    )
 
 
 def main() -> None:

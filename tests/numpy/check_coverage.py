@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[2]
 WITHOUT_COUNTERPART = {"empty_like", "explain", "ipc_export", "ipc_open", "sample", "to_device"}
 
 DECLARED = re.compile(
-    r"^(?:LAZULI_(?:[A-Z]+ARY|FFTN)(?:_BY\(\w+, |\()(\w+),|(?!template|static|#)[^\s/}][^(=;{]*?\b(\w+)\()"
+    r"^(?:LAZULI_(?:[A-Z]+ARY|FFTN)(?:_BY\(\w+, |\()(\w+),"
+    r"|(?!template|static|#)[^\s/}][^(=;{]*?\b(\w+)\()"
     r"|^(\w+)\(const",
     re.MULTILINE,
 )

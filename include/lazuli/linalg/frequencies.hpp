@@ -1,6 +1,7 @@
 // The frequencies that a transform's results stand for, and their order.
 #pragma once
 
+#include <lazuli/ops/map.hpp>
 #include <lazuli/ops/range.hpp>
 #include <lazuli/ops/select.hpp>
 #include <lazuli/ops/shift.hpp>

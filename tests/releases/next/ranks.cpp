@@ -3,8 +3,8 @@
 
 #include <lazuli/mpi.hpp>
 
-int main(int argc, char** argv) {
-  const lz::mpi::environment world(argc, argv);
+int main() {
+  const lz::mpi::environment world;
   check(throws<std::range_error>(
       [] { lz::mpi::collectively(MPI_COMM_WORLD, [] { throw std::range_error("here"); }); }));
 }

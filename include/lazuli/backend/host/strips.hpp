@@ -4,6 +4,7 @@
 
 #include <lazuli/backend/host/row.hpp>
 #include <lazuli/backend/host/staging.hpp>
+#include <lazuli/plan/loop_nest.hpp>
 
 #include <cstddef>
 

@@ -69,12 +69,12 @@ public:
 
 private:
   // Warning 177 is for an unused name, such as the load of a piece that a position does not choose.
+  // What NVRTC took from a cache of its own would come without the warnings.
   [[nodiscard]] std::vector<std::string> options_for(int architecture) const {
     std::vector<std::string> all{
         "-std=c++20", "-minimal", "-diag-suppress=177", "-Xptxas=--warn-on-spills",
         text_from({"-arch=", chosen_ptx() == 0 ? "sm_" : "compute_", architecture})};
-    if (major_ * 100 + minor_ >=
-        1209) { // what it took from a cache of its own would come without the warnings
+    if (major_ * 100 + minor_ >= 1209) {
       all.emplace_back("--no-cache");
     }
     return all;
