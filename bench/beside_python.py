@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -76,19 +76,26 @@ def time_torch(name: str, dtype: str, count: int, n: int) -> float:
     )
 
 
-def main() -> None:
-    warnings.filterwarnings("ignore", "Sparse")
-    program, pattern, *_ = [*sys.argv[1:], "."]
+def medians(program: str, pattern: str) -> Iterator[tuple[list[str], float]]:
+    """Runs those benchmarks on one thread, and gives the parts of each name with microseconds."""
     printed = subprocess.check_output(
         [program, "--benchmark_format=json", f"--benchmark_filter={pattern}"],
         env=os.environ | {"OMP_NUM_THREADS": "1"},
     )
     for row in json.loads(printed)["benchmarks"]:
+        if row.get("error_occurred"):
+            sys.exit(f"{row['name']}: {row['error_message']}")
         if row.get("aggregate_name") == "median":
-            name, dtype, count, n = row["run_name"].split("/")[:4]
-            own = row["real_time"] / {"ns": 1e3, "us": 1}[row["time_unit"]]
-            peer = (time_scipy if "fft" in name else time_torch)(name, dtype, int(count), int(n))
-            print(f"{name} {dtype} {count} {n}: {own:.0f} {peer:.0f} {own / peer:.2f}", flush=True)
+            unit = {"ns": 1e3, "us": 1}[row["time_unit"]]
+            yield row["run_name"].split("/"), row["real_time"] / unit
+
+
+def main() -> None:
+    warnings.filterwarnings("ignore", "Sparse")
+    program, pattern, *_ = [*sys.argv[1:], "."]
+    for (name, dtype, count, n, *_), own in medians(program, pattern):
+        peer = (time_scipy if "fft" in name else time_torch)(name, dtype, int(count), int(n))
+        print(f"{name} {dtype} {count} {n}: {own:.0f} {peer:.0f} {own / peer:.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ public:
   void add(letters own, const shape<Rank>& extents) {
     for (int axis = 0; axis < Rank; ++axis) {
       const char letter = letter_at(own, axis);
-      index_t& known = above_one_[static_cast<std::size_t>(letter)];
+      index_t& known = above_one_[static_cast<unsigned char>(letter)];
       const index_t on_diagonal = extents[place_of(own, letter)];
       if (on_diagonal != extents[axis] ||
           (known != 0 && extents[axis] != 1 && extents[axis] != known + 1)) {
@@ -37,7 +37,7 @@ public:
     shape<E::rank> extents = e.shape();
     for (int axis = 0; axis < E::rank; ++axis) {
       if (const char letter = letter_at(own, axis); has_letter(summed, letter)) {
-        extents[axis] = above_one_[static_cast<std::size_t>(letter)] + 1;
+        extents[axis] = above_one_[static_cast<unsigned char>(letter)] + 1;
       }
     }
     return lazuli::broadcast_to(e, extents);

@@ -165,7 +165,7 @@ private:
   fft_job job_;
 };
 
-#if defined(LAZULI_FFTW)
+#ifdef LAZULI_FFTW
 template <>
 class fft_engine<host> : public line_engine<fftw_line> {
   using line_engine::line_engine;

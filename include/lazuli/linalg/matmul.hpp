@@ -12,7 +12,7 @@ namespace detail {
 template <int A, int B>
 void check_product_shapes(const shape<A>& a, const shape<B>& b) {
   bool fits = a[A - 1] == b[most(B - 2)];
-  for (int back = 3; back <= A && back <= B; ++back) {
+  for (int back = 3; back <= smaller(A, B); ++back) {
     fits = fits && (a[A - back] == b[B - back] || a[A - back] == 1 || b[B - back] == 1);
   }
   if (!fits) {

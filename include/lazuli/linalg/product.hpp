@@ -52,7 +52,7 @@ struct product {
       if (!has_axis(copied, part)) {
         return *detail::array_in<leaf<U, Node::rank, Space>>(node);
       }
-      const auto values = stage<U, Space>(
+      auto values = stage<U, Space>(
           sums.layout_of(part, node.shape(), labels), where.device_id, report,
           has_axis(overlapping, part) ? "an operand overlaps the destination, so it is copied first"
                                       : "BLAS cannot read an operand as it is");

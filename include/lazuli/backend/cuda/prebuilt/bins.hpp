@@ -104,7 +104,8 @@ void add_to_bins(const loop_nest& loops, const Evaluator& evaluator, const Bins&
 
   // Enough blocks to fill the device twice, if each has more items than copies of bins. A copy must
   // not overflow 32 bits.
-  constexpr index_t usual_blocks = index_t{usual_multiprocessors} * 8;
+  const index_t usual_blocks =
+      index_t{8} * attribute_of(current_device(), cudaDevAttrMultiProcessorCount);
   const index_t room = max_shared_bins_bytes / (count * index_t{sizeof(typename Bins::total)});
   const auto copies =
       static_cast<index_t>(std::bit_floor(static_cast<std::uint64_t>(smaller(room, warp_size))));

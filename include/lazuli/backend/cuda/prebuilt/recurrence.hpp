@@ -34,6 +34,20 @@ template <class Lines>
 inline constexpr int tile_depth = static_cast<int>(
     std::bit_floor(256 / static_cast<unsigned>(most(sizeof(recurrence_slot<Lines>), 8))));
 
+// Replaces the elements of one line's steps by its states.
+template <class Lines>
+__device__ __forceinline__ void advance_line(const Lines& lines, typename Lines::state& now,
+                                             int steps, recurrence_slot<Lines>* slots, int line,
+                                             bool are_rows) {
+  using item = typename Lines::item;
+  auto* slot = slots + (are_rows ? line * (warp_size + 1) : line);
+#pragma unroll 4
+  for (int step = 0; step < steps; ++step, slot += are_rows ? 1 : warp_size + 1) {
+    lines.template advance<device_calls>(now, item(*reinterpret_cast<const item*>(slot)));
+    ::new (slot) typename Lines::state(now);
+  }
+}
+
 template <class Lines>
 __global__ void __launch_bounds__(warp_size)
     recurrence_kernel(const __grid_constant__ recurrence_parameters<Lines> with) {
@@ -69,12 +83,7 @@ __global__ void __launch_bounds__(warp_size)
     }
     __syncwarp();
     if (lane < count) {
-      auto* slot = with.are_rows ? &slots[lane][0] : &slots[0][lane];
-#pragma unroll 4
-      for (int step = 0; step < steps; ++step, slot += with.are_rows ? 1 : warp_size + 1) {
-        lines.template advance<device_calls>(now, item(*reinterpret_cast<const item*>(slot)));
-        ::new (slot) state(now);
-      }
+      detail::advance_line(lines, now, steps, &slots[0][0], lane, with.are_rows);
     }
     __syncwarp();
 #pragma unroll
