@@ -5,6 +5,7 @@ For each it prints Lazuli's time over that of the program's own peer, and over N
 
 import sys
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from beside_python import Call, medians, microseconds
@@ -14,7 +15,7 @@ def in_numpy(side: int) -> dict[str, Call]:
     a, b, x = np.random.default_rng(1).random((3, side, side), np.float32)
     x *= 8
 
-    def stencil(p: np.ndarray) -> np.ndarray:
+    def stencil(p: Any) -> Any:
         return 0.2 * (p[1:-1, 1:-1] + p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:])
 
     return {

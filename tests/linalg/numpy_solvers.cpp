@@ -4,8 +4,7 @@
 
 #include <cmath>
 
-using lz::_, lz::axes, lz::einsum, lz::ellipsis, lz::keepdims, lz::norm_order, lz::slice,
-    lz::triangle;
+using lz::_, lz::einsum, lz::ellipsis, lz::keepdims, lz::norm_order, lz::slice, lz::triangle;
 
 LAZULI_PORTABLE_TEST("solvers agree with NumPy") {
   const auto [a, b, z, n, i] = test::library_cases<Space>{};

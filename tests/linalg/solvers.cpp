@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-using lz::_, lz::ellipsis, lz::index_t, lz::shape, lz::slice, lz::triangle;
+using lz::_, lz::index_t, lz::shape, lz::slice, lz::triangle;
 using test::distance, test::distance_from_orthonormal, test::plain_matrices, test::product;
 
 namespace {
@@ -293,7 +293,7 @@ TEST_CASE("solvers run in a lazy_scope and in a graph (device)", "[device]") {
   for (const shape<3>& extents : {shape{5, 4, 4}, shape{1, 300, 300}, shape{4, 256, 256}}) {
     checks<double, lz::device> with(extents);
     const plain_matrices given = with.regular(1);
-    lz::device_array<double, 3> a = with.from(given);
+    lz::device_array<double, 3> a = decltype(with)::from(given);
     lz::device_array<double, 3> x(extents);
     const auto step = [&] {
       a *= -1;

@@ -72,7 +72,7 @@ private:
   template <class Space, class Parts, class Initial, class Items, class... Copies>
   LAZULI_PER_COMPILER void run_through(Parts parts, const setting& where, const Initial& initial,
                                        const Items& items, const Copies&... copies) const {
-    try_to_run<Space>(parts, where, initial, items, copies.source...);
+    static_cast<void>(try_to_run<Space>(parts, where, initial, items, copies.source...));
     if constexpr (sizeof...(Copies) == 1) {
       detail::assign(copies.target..., copies.source..., where.report);
     } else {
@@ -82,9 +82,9 @@ private:
 
   // Returns false, and writes nothing, if a destination overlaps an operand other than in step.
   template <class Space, std::size_t... Parts, class Initial, class Items, class... Targets>
-  LAZULI_PER_COMPILER bool try_to_run(std::index_sequence<Parts...> /*parts*/, const setting& where,
-                                      const Initial& initial, const Items& items,
-                                      const Targets&... targets) const {
+  [[nodiscard]] LAZULI_PER_COMPILER bool
+  try_to_run(std::index_sequence<Parts...> /*parts*/, const setting& where, const Initial& initial,
+             const Items& items, const Targets&... targets) const {
     using lines_type = recurrence_lines<Rank, F, State, typename Initial::evaluator,
                                         typename Items::evaluator, Parts...>;
     operand table[lines_type::operands];

@@ -44,7 +44,7 @@ TEST_CASE("a failure in making, scattering or gathering an array reaches every r
   const test::ring world;
   const int last = world.count - 1;
   const mpi::grid<1> ranks(world.comm);
-  const index_t size = 100000 * world.count; // no message of a block is sent ahead
+  const index_t size = index_t{100000} * world.count; // no message of a block is sent ahead
   auto* const memory =
       world.own == last ? std::pmr::null_memory_resource() : std::pmr::new_delete_resource();
   const auto make = [&] { return distributed(ranks, shape{size}, 0, memory); };

@@ -22,7 +22,7 @@ void check_systems(const matrix& a, const vector& b) {
 
 void check_factors(const matrix& a) {
   const lz::nuclear_t sum_of_values = lz::nuclear;
-  check(has(lz::cholesky(a)(1, 0), {1}) && has(lz::lu(a).u, {4, 2, 0, 3}));
+  check(lz::cholesky(a)(1, 0) == 1 && has(lz::lu(a).u, {4, 2, 0, 3}));
   const auto [q, r] = lz::qr(a, lz::qr_mode::complete);
   check(has(lz::matmul(q, r), {4, 2, 2, 4}));
   check(has(lz::eigh(a).eigenvalues, {2, 6}) && has(lz::eigvalsh(a), {2, 6}));
