@@ -123,7 +123,7 @@ std::vector<std::string> words_of(std::span<const T> values) {
     if constexpr (complex_number<T>) {
       std::vector<std::string> imaginary = float_words(parts[1], style_of<real_t<T>>, true);
       for (std::size_t i = 0; i < words.size(); ++i) {
-        words[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, "j");
+        words[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, 1, 'j');
       }
     }
   }

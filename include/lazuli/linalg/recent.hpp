@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <list>
 #include <utility>
-#include <vector>
 
 namespace lazuli::detail {
 
@@ -21,10 +21,10 @@ public:
     const auto found = std::find_if(entries_.begin(), entries_.end(),
                                     [&](auto& each) { return each.first == key; });
     if (found != entries_.end()) {
-      std::rotate(found, found + 1, entries_.end());
+      entries_.splice(entries_.end(), entries_, found);
     } else {
       if (entries_.size() == capacity_) {
-        entries_.erase(entries_.begin());
+        entries_.pop_front();
       }
       entries_.emplace_back(key, make());
     }
@@ -33,7 +33,7 @@ public:
 
 private:
   std::size_t capacity_;
-  std::vector<std::pair<Key, Value>> entries_;
+  std::list<std::pair<Key, Value>> entries_;
 };
 
 // The calling thread's cache, which starts as a copy of the empty `spare`. A static object's

@@ -108,9 +108,12 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
   };
   if (pieces > 1) {
     launch(true, "there are too few columns to fill the device, so pieces are totalled first");
-    const operand array{totals.data(),    0,          sizeof(T), nullptr,
-                        {nest.rows(), 1}, role::read, 0,         0,
-                        nullptr,          nullptr,    0};
+    operand array{};
+    array.data = totals.data();
+    array.size = sizeof(T);
+    array.strides[0] = nest.rows();
+    array.strides[1] = 1;
+    array.use = role::read;
     operand table[] = {array, array, array};
     table[0].use = role::unused;
     table[1].use = role::written;
