@@ -119,6 +119,14 @@ public:
     const plain_matrices b = noise(m_, 2);
     const auto found = lstsq(from(a), from(b));
     CHECK(distance(found.x, product(inverse, b)) <= allowed);
+    // By Pythagoras, the residual and the square of what is reached add up to the square of b.
+    const auto squares = [](const plain_matrices& of) {
+      return product(of.adjoint(), of).band(0, 0, 2, 2);
+    };
+    const plain_matrices left = found.residuals;
+    const plain_matrices reached = squares(product(a, product(inverse, b)));
+    const auto both = [&](auto... at) { return left(at...) + reached(at...); };
+    CHECK(distance(plain_matrices(count_, 2, 2).fill(both), squares(b)) <= allowed);
     const test::list<index_t> wanted(static_cast<std::size_t>(count_), rank);
     CHECK(lz::to_vector(found.rank) == wanted);
     CHECK(lz::to_vector(matrix_rank(from(a))) == wanted);

@@ -5,6 +5,7 @@
 #include <lazuli/expr/call.hpp>
 #include <lazuli/linalg/solvers/spectra.hpp>
 #include <lazuli/linalg/solvers/systems.hpp>
+#include <lazuli/ops/fill.hpp>
 #include <lazuli/ops/statistics.hpp>
 
 #include <concepts>
@@ -72,28 +73,31 @@ class reduced_system {
 public:
   reduced_system(const solvers<Space>& solver, matrices<T, Space> both, index_t unknowns,
                  real_t<T> rtol)
-      : x(both.count, unknowns, both.columns - unknowns), ranks(both.count) {
-    const shape count{both.count};
+      : x(both.count, unknowns, both.columns - unknowns),
+        ranks(lazuli::full(shape{both.count}, unknowns)) {
     if (!both.is_empty()) {
       array<T, 2, Space> tau(both.count, both.shorter_side());
       solver.reflect(both, tau);
     }
     const auto top = both.elements()(_, slice(unknowns));
     const auto sides = top(_, _, slice(unknowns, _));
+    const auto out_of_reach = both.elements()(_, slice(unknowns, both.columns), slice(unknowns, _));
     r = lazuli::triu(top(_, _, slice(unknowns)));
+    residuals = lazuli::sum(lazuli::abs2(lazuli::triu(out_of_reach)), 1);
     if (r.size() > 0 && both.rows >= unknowns && try_as_regular(solver, sides, rtol)) {
-      ranks = unknowns;
-    } else {
-      const auto parts =
-          detail::svd_of(solver, matrices<T, Space>(r, count), singular_vectors::reduced);
-      x.elements() = lazuli::matmul(detail::divided_vectors(parts, rtol),
-                                    lazuli::matmul(detail::adjoint(parts.u), sides));
-      ranks = lazuli::count_nonzero(detail::counts_for_rank(parts.s, rtol), 1);
+      return;
     }
+    const auto parts =
+        detail::svd_of(solver, matrices<T, Space>(r, ranks.shape()), singular_vectors::reduced);
+    x.elements() = lazuli::matmul(detail::divided_vectors(parts, rtol),
+                                  lazuli::matmul(detail::adjoint(parts.u), sides));
+    residuals += lazuli::sum(lazuli::abs2(lazuli::matmul(r, x.elements()) - sides), 1);
+    ranks = lazuli::count_nonzero(detail::counts_for_rank(parts.s, rtol), 1);
   }
 
   matrices<T, Space> x;
   array<index_t, 1, Space> ranks;
+  array<real_t<T>, 2, Space> residuals;
   array<T, 3, Space> r;
 
 private:
@@ -164,13 +168,10 @@ template <array_like A, array_like B>
     joined(ellipsis, slice(n)) = a;
     joined(ellipsis, slice(n, _)) = sides;
 
-    detail::reduced_system<T, space> system(solver, both, n, tolerance);
-    const auto given = both.elements();
-    const auto misses =
-        lazuli::matmul(given(_, _, slice(n)), system.x.elements()) - given(_, _, slice(n, _));
+    detail::reduced_system<T, space> system(solver, std::move(both), n, tolerance);
     const auto r = detail::unfolded(system.r, batch);
     const auto values = lazuli::diagonal(detail::as_view<T>(r)).shape();
-    auto residuals = detail::in_batch(lazuli::eval(lazuli::sum(lazuli::abs2(misses), 1)), batch);
+    auto residuals = detail::in_batch(std::move(system.residuals), batch);
     auto x = detail::as_solution<B::rank>(std::move(system.x), batch);
     auto ranks = detail::in_batch(std::move(system.ranks), batch);
     auto s = detail::as_expression(

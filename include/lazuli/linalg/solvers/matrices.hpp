@@ -156,14 +156,14 @@ void expect(const Holds& holds, matrix_fault otherwise) {
 // Specialised for each space, with a constructor from a device's number and these routines. None
 // takes an empty batch, and each overwrites its matrices as LAPACK does.
 //
-//   factor(a, pivots)                        getrf
-//   solve(factors, pivots, b)                getrs; one matrix serves a whole batch of b
-//   solve_triangular(a, which, is_unit, b)    trtrs, likewise; a is a dense view, by rows or by
-//   columns cholesky(a, info)                        potrf, of the lower half reflect(a, tau),
-//   expand(q, tau)          geqrf, orgqr eigh(a, w, with_vectors, info)           syevd, of the
-//   lower half eig(a, w, vectors or null, info)         geev; for a real matrix, w has real and
-//   then imaginary parts svd(a, s, wanted, info)                  gesdd; returns u and v, or its
-//   adjoint if `gives_vh`
+//   factor(a, pivots)                       getrf
+//   solve(factors, pivots, b)               getrs; one matrix serves a whole batch of b
+//   solve_triangular(a, which, is_unit, b)  trtrs, likewise; a is a dense view, in either order
+//   cholesky(a, info)                       potrf, of the lower half
+//   reflect(a, tau), expand(q, tau)         geqrf, orgqr
+//   eigh(a, w, with_vectors, info)          syevd, of the lower half
+//   eig(a, w, vectors or null, info)        geev; if a is real, w has real, then imaginary parts
+//   svd(a, s, wanted, info)                 gesdd; returns u and v, or its adjoint if `gives_vh`
 template <class Space>
 class solvers;
 
