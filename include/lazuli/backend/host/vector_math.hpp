@@ -1,6 +1,6 @@
 // Math functions of a whole chunk at once, from the GNU C library's libmvec, which the linker adds
-// with libm. They are within 4 ULP, and use the widest vectors that the processor has whatever the
-// compiler's flags are. Elsewhere no function has such a form.
+// with libm. They are within 4 ULP. With g++ they use the widest vectors that the processor has,
+// whatever its flags are. Elsewhere no function has such a form.
 #pragma once
 
 #include <cmath>
@@ -48,13 +48,21 @@ template <class Forms>
 struct libmvec_form : std::true_type {
   template <class T, class... Arguments>
   static void apply(T* results, int count, const Arguments*... arguments) {
+    // clang puts an argument on the stack, where the function does not look, unless its command
+    // line allows vectors of that width.
+#if !defined(__clang__) || defined(__AVX512F__)
     if (__builtin_cpu_supports("avx512f")) {
       detail::apply_with_avx512(Forms::avx512, results, count, arguments...);
-    } else if (__builtin_cpu_supports("avx2")) {
-      detail::apply_with_avx2(Forms::avx2, results, count, arguments...);
-    } else {
-      detail::apply_with_sse(Forms::sse, results, count, arguments...);
+      return;
     }
+#endif
+#if !defined(__clang__) || defined(__AVX__)
+    if (__builtin_cpu_supports("avx2")) {
+      detail::apply_with_avx2(Forms::avx2, results, count, arguments...);
+      return;
+    }
+#endif
+    detail::apply_with_sse(Forms::sse, results, count, arguments...);
   }
 };
 
