@@ -211,6 +211,8 @@ LAZULI_PORTABLE_TEST("solvers take batches of very many matrices, and of a few l
     many.factors(many.noise(2, 2));
     checks<double, Space>(shape{2000, 33, 33}).hermitian();
     checks<double, Space>(shape{2, 170, 190}).all();
+    checks<lz::complex<double>, Space>(shape{1, 175, 161}).all();
+    checks<lz::complex<double>, Space>(shape{1, 161, 175}).all();
     checks<float, Space>(shape{1, 300, 200}).all();
     checks<double, Space> few(shape{2, 520, 520});
     few.systems();
@@ -230,6 +232,18 @@ LAZULI_PORTABLE_TEST("small singular values are found whatever the condition") {
     });
     CHECK(distance(svdvals(with.from(product(q, product(s, q)))), s) <
           n * std::numeric_limits<double>::epsilon());
+  }
+}
+
+LAZULI_PORTABLE_TEST("lstsq counts a singular value just above its tolerance, and none below") {
+  lz::array<double, 3, Space> a = lz::eye<double>(16)(lz::newaxis);
+  const lz::array<double, 3, Space> b = lz::ones<double>(1, 16, 1);
+  for (const double last : {1.0, 0.11, 0.09}) {
+    a(0, -1, -1) = last;
+    const auto found = lstsq(a, b, 0.1);
+    LAZULI_CHECK_VALUES(found.rank, index_t, last > 0.1 ? 16 : 15);
+    CHECK(std::abs(lz::to_vector(found.x).back() - (last > 0.1 ? 1 / last : 0)) < 1e-13);
+    CHECK(std::abs(lz::to_vector(found.residuals).back() - (last > 0.1 ? 0 : 1)) < 1e-13);
   }
 }
 

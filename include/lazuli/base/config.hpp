@@ -3,6 +3,10 @@
 
 #ifdef __CUDACC__
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 // as it is by default before CUDA 13
+#error "lazuli: this GPU is too old; name yours with -arch=native or CMAKE_CUDA_ARCHITECTURES"
+#endif
+
 /// Marks a function that runs on the host and on the device, such as one given to `map`.
 #define LAZULI_FN __host__ __device__
 

@@ -52,7 +52,7 @@ auto at_indices(const char* operation, const Make& make, Source source, int firs
   for (int axis = 0; axis < Source::rank; ++axis) {
     if (axis >= first && axis < first + count) {
       free[axis - first] = axis;
-    } else {
+    } else if constexpr (count < Source::rank) {
       extents[outer_axis(axis)] = whole[axis];
     }
   }

@@ -50,9 +50,8 @@ struct fft_axis {
 template <std::size_t Count>
 using fft_axes = std::array<fft_axis, Count>;
 
-template <int Count>
-fft_axes<std::size_t{Count}> with_lengths(const axes<Count>& which,
-                                          const std::same_as<shape<Count>> auto&... lengths) {
+template <int Count, std::same_as<shape<Count>>... Lengths>
+fft_axes<std::size_t{Count}> with_lengths(const axes<Count>& which, const Lengths&... lengths) {
   return [&]<int... I>(std::integer_sequence<int, I...>) {
     const auto length = [&]([[maybe_unused]] int i) {
       return (slice_part(_), ..., slice_part(lengths[i]));

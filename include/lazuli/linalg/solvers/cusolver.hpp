@@ -269,8 +269,17 @@ public:
       return {std::move(u), std::move(v)};
     }
     const int economy = is_full ? 0 : 1;
-    const bool tries_polar =
-        sizeof(real_t<T>) == sizeof(double) && a.shorter_side() >= least_polar_rows;
+    if constexpr (sizeof(real_t<T>) == sizeof(double)) {
+      if (a.shorter_side() >= least_polar_rows) {
+        for (index_t i = 0; i < a.count; ++i) {
+          if (!try_polar<T>(a.transposes(i), job, economy, at(s, i), at(u, i), at(v, i),
+                            at(info, i))) {
+            svd_by_reflections(a, i, wanted, at(s, i), m < n ? v : u, m < n ? u : v, at(info, i));
+          }
+        }
+        return {std::move(u), std::move(v)};
+      }
+    }
     with_workspace<T>(
         "gesvdj", a.count,
         [&, this](int* size) {
@@ -278,12 +287,9 @@ public:
                                                     at(u), m, at(v), n, size, handles().gesvdj);
         },
         [&, this](index_t i, auto* work, int size) {
-          const bool is_done = tries_polar && try_polar<T>(a.transposes(i), job, economy, at(s, i),
-                                                           at(u, i), at(v, i), at(info, i));
-          return is_done ? CUSOLVER_STATUS_SUCCESS
-                         : LAZULI_CUSOLVER(gesvdj)(handle(), job, economy, m, n, at(a, i), m,
-                                                   at(s, i), at(u, i), m, at(v, i), n, work, size,
-                                                   at(info, i), handles().gesvdj);
+          return LAZULI_CUSOLVER(gesvdj)(handle(), job, economy, m, n, at(a, i), m, at(s, i),
+                                         at(u, i), m, at(v, i), n, work, size, at(info, i),
+                                         handles().gesvdj);
         });
     return {std::move(u), std::move(v)};
   }
@@ -330,6 +336,39 @@ private:
                       work.host_bytes, info, &perturbation);
         });
     return perturbation == 0;
+  }
+
+  // For matrix i, which is nearly singular: Jacobi's method would lose digits in its many sweeps.
+  // The routine takes no wide matrix, so that is replaced by its adjoint.
+  template <class T>
+  void svd_by_reflections(batch<T>& a, index_t i, singular_vectors wanted, void* s,
+                          batch<T>& longer, batch<T>& shorter, int* info) const {
+    constexpr cudaDataType type = cuda_type<T>;
+    const index_t m = longer.rows;
+    const index_t n = shorter.rows;
+    const auto one = slice(i, i + 1);
+    batch<T> tall(1, m, n);
+    batch<T> vh(1, n, n);
+    if (a.rows < a.columns) {
+      tall.transposes = detail::adjoint(a.transposes(one));
+    } else {
+      tall.transposes = a.transposes(one);
+    }
+    const signed char job =
+        wanted == singular_vectors::none ? 'N' : (longer.columns == m ? 'A' : 'S');
+    const auto call = [&, this](auto routine, auto... rest) {
+      return routine(handle(), defaults(), job, job, m, n, type, at(tall), m, cuda_type<real_t<T>>,
+                     s, type, at(longer, i), m, type, at(vh), n, type, rest...);
+    };
+    with_workspaces(
+        "gesvd", 1, [&](auto... bytes) { return call(cusolverDnXgesvd_bufferSize, bytes...); },
+        [&](index_t /*i*/, const workspaces& work) {
+          return call(cusolverDnXgesvd, work.on_device, work.device_bytes, work.on_host,
+                      work.host_bytes, info);
+        });
+    if (wanted != singular_vectors::none) {
+      shorter.transposes(one) = detail::adjoint(vh.transposes);
+    }
   }
 
   static cusolverEigMode_t job_for(bool with_vectors) {

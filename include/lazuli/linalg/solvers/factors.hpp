@@ -30,15 +30,6 @@ struct qr_factors {
   array<T, Rank, Space> r;
 };
 
-template <class E>
-auto adjoint(const E& e) {
-  if constexpr (complex_number<value_t<E>>) {
-    return lazuli::conj(lazuli::matrix_transpose(e));
-  } else {
-    return lazuli::matrix_transpose(e);
-  }
-}
-
 // A copy whose lower halves are that half of Hermitian matrices, or its conjugate.
 template <class A>
 auto lower_halves(const char* operation, const A& a, triangle which) {

@@ -111,10 +111,25 @@ private:
     solved.elements()(_, _, slice(n, _)) = sides;
     solver.solve_triangular(r, triangle::upper, false, solved);
     x.transposes = solved.transposes(_, slice(n, _));
-    const auto bound = lazuli::vector_norm(r, axes(1, 2), keepdims) *
-                       lazuli::vector_norm(inverse, axes(1, 2), keepdims);
-    return lazuli::all(bound * rtol < 1 && bound > 0 && lazuli::diagonal(r)(_, newaxis) != 0)
-        .item();
+    const auto is_within = [&, this](const auto& bound) {
+      return lazuli::all(bound * rtol < 1 && bound > 0 && lazuli::diagonal(r)(_, newaxis) != 0)
+          .item();
+    };
+    return is_within(loose_norm(r) * loose_norm(inverse)) ||
+           is_within(tighter_norm(r) * tighter_norm(inverse));
+  }
+
+  // It exceeds the largest singular value by up to the square root of the side.
+  static auto loose_norm(const view<const T, 3, Space>& a) {
+    return lazuli::vector_norm(a, axes(1, 2), keepdims);
+  }
+
+  // This does by the fourth root, and costs a product. Large matrices of floats need it.
+  static array<real_t<T>, 3, Space> tighter_norm(const view<const T, 3, Space>& a) {
+    const array<real_t<T>, 3, Space> loose = loose_norm(a);
+    const array<T, 3, Space> unit = a / loose;
+    const array<T, 3, Space> square = lazuli::matmul(detail::adjoint(unit), unit);
+    return loose * lazuli::sqrt(loose_norm(square));
   }
 };
 

@@ -5,6 +5,7 @@
 #include <lazuli/array/elements.hpp>
 #include <lazuli/expr/gather.hpp>
 #include <lazuli/ops/axes.hpp>
+#include <lazuli/ops/complex.hpp>
 #include <lazuli/ops/compound.hpp>
 #include <lazuli/ops/evaluate.hpp>
 #include <lazuli/ops/grids.hpp>
@@ -98,6 +99,15 @@ value_t<E>* address_for_library(const E& all) {
   value_t<E>* const first = elements.data();
   elements.storage->use(is_array<E> ? intent::write : intent::read);
   return first;
+}
+
+template <class E>
+auto adjoint(const E& e) {
+  if constexpr (complex_number<value_t<E>>) {
+    return lazuli::conj(lazuli::matrix_transpose(e));
+  } else {
+    return lazuli::matrix_transpose(e);
+  }
 }
 
 // Dense, and each stored by columns.

@@ -170,8 +170,8 @@ array<T, Rank, Space> power_of(const view<const T, Rank, Space>& a, std::uint64_
 } // namespace detail
 
 /// The `x` of `matmul(a, x) == b`. A `b` of rank 1 is a vector; otherwise batch axes broadcast.
-template <array_like A, array_like B>
-[[nodiscard]] array_or_view auto solve(const A& a, const B& b, detail::absent auto... /*none*/) {
+template <array_like A, array_like B, detail::absent... None>
+[[nodiscard]] array_or_view auto solve(const A& a, const B& b, None... /*none*/) {
   return detail::solve_for_copy("solve", a, b,
                                 [&]<class Work>(const auto& solver, const auto& batch, Work& x) {
                                   Work factors(a, batch);
@@ -180,9 +180,9 @@ template <array_like A, array_like B>
 }
 
 /// The same for one `triangle` of `a`, by default the upper. `unit_diagonal` may come last.
-template <array_like A, array_like B>
+template <array_like A, array_like B, std::same_as<unit_diagonal_t>... Unit>
 [[nodiscard]] array_or_view auto solve_triangular(const A& a, const B& b, triangle which,
-                                                  std::same_as<unit_diagonal_t> auto... unit) {
+                                                  Unit... unit) {
   constexpr bool is_unit = sizeof...(unit) > 0;
   return detail::solve_for_copy("solve_triangular", a, b,
                                 [&]<class T, class Space>(const auto& solver, const auto& batch,
