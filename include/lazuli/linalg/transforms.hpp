@@ -43,8 +43,8 @@ constexpr bool check_transformable() {
 
 // An axis to transform, and the length to give it if that is not its own.
 struct fft_axis {
-  index_t axis;
-  slice_part length;
+  index_t axis = 0;
+  slice_part length = _;
 };
 
 template <std::size_t Count>
@@ -52,12 +52,13 @@ using fft_axes = std::array<fft_axis, Count>;
 
 template <int Count, std::same_as<shape<Count>>... Lengths>
 fft_axes<std::size_t{Count}> with_lengths(const axes<Count>& which, const Lengths&... lengths) {
-  return [&]<int... I>(std::integer_sequence<int, I...>) {
-    const auto length = [&]([[maybe_unused]] int i) {
-      return (slice_part(_), ..., slice_part(lengths[i]));
-    };
-    return fft_axes<std::size_t{Count}>{fft_axis{which[I], length(I)}...};
-  }(std::make_integer_sequence<int, Count>{});
+  fft_axes<std::size_t{Count}> all;
+  for (int i = 0; i < Count; ++i) {
+    fft_axis& each = all[static_cast<std::size_t>(i)];
+    each.axis = which[i];
+    ((each.length = lengths[i]), ...);
+  }
+  return all;
 }
 
 template <std::size_t First, std::size_t Count, std::size_t All>
