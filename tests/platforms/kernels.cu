@@ -1,7 +1,7 @@
 // One statement for each kind of kernel. It is short, since it is compiled for every platform.
 #include "support/spaces.hpp"
 
-#include <cstdint>
+#include <future>
 
 namespace {
 
@@ -41,4 +41,12 @@ TEST_CASE_METHOD(with_values, "each kind of kernel gives the host's result", "[d
   LAZULI_CHECK_SPACES(histogram(a, 100, 0, 1));
   LAZULI_CHECK_SPACES(sort(a));
   LAZULI_CHECK_SPACES(sort(extract(a > 0.5, a)));
+}
+
+TEST_CASE_METHOD(with_values, "a generated kernel may be a thread's first call", "[device]") {
+  test::need_gpu();
+  const auto a = lz::to_device(values);
+  lz::device_array<float, 2> c = a - roll(a, 1, 0);
+  std::async(std::launch::async, [&] { c = a - roll(a, 2, 0); }).get();
+  CHECK(array_equal(lz::to_host(c), values - roll(values, 2, 0)));
 }

@@ -97,8 +97,8 @@ LAZULI_PER_LIBRARY inline prepared_statement prepared(const tape& statement,
 }
 
 LAZULI_PER_LIBRARY inline void queue_launch(generated_launch& launch) {
-  queue_kernel(launch.entry, launch.blocks, {launch.threads}, launch.arguments.data(),
-               generator_target::current().architecture >= 90);
+  queue_loaded_kernel(launch.entry, launch.blocks, {launch.threads}, launch.arguments.data(),
+                      generator_target::current().architecture >= 90);
 }
 
 inline std::string elementwise_source(const program& whole) {
