@@ -91,7 +91,11 @@ struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...
     } else {
       using values =
           map_values<Tile, F, pack<decltype(detail::item_at<I>(children).load(tile))...>>;
-      return tile.hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
+      if constexpr (Tile::template holds<values>) {
+        return tile.hold(values{function, {{detail::item_at<I>(children).load(tile)}...}});
+      } else { // which copies none of the values below
+        return values{function, {{detail::item_at<I>(children).load(tile)}...}};
+      }
     }
   }
 };

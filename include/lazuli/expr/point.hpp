@@ -57,9 +57,7 @@ public:
   }
 
   template <class Values>
-  LAZULI_INLINE static Values hold(const Values& pending) {
-    return pending;
-  }
+  static constexpr bool holds = false;
 
 private:
   Mark from_;

@@ -75,9 +75,10 @@ private:
   template <class Reducer, class T>
   // NOLINTNEXTLINE(misc-no-recursion): each level halves the count
   static void fold_chunks(const Reducer& with, state* totals, const T* first, index_t chunks) {
-    if (chunks > max_layers) {
+    constexpr index_t most_chunks = 4 * max_layers;
+    if (chunks > most_chunks) {
       state back[lanes];
-      const index_t front = divide_up(chunks / 2, max_layers) * max_layers;
+      const index_t front = divide_up(chunks / 2, most_chunks) * most_chunks;
       fold_chunks(with, totals, first, front);
       fold_chunks(with, back, first + front * lanes, chunks - front);
       detail::merge_each(totals, with.merge, back, lanes);
@@ -87,8 +88,19 @@ private:
     for (int k = 0; k < lanes; ++k) {
       kept[k] = chunks > 0 ? detail::convert<state>(first[k]) : with.identity;
     }
-    for (index_t i = 1; i < chunks; ++i) {
-      detail::merge_each(kept, with.merge, first + i * lanes, lanes);
+    const auto both = [&](const auto& a, const auto& b) __attribute__((always_inline)) {
+      return detail::merged<host_calls>(with.merge, detail::convert<state>(a),
+                                        detail::convert<state>(b));
+    };
+    const T* const last = first + chunks * lanes;
+    for (first += chunks > 0 ? lanes : 0; last - first >= 4 * lanes; first += 4 * lanes) {
+      for (int k = 0; k < lanes; ++k) {
+        kept[k] = both(kept[k], both(both(first[k], first[k + lanes]),
+                                     both(first[k + 2 * lanes], first[k + 3 * lanes])));
+      }
+    }
+    for (; first < last; first += lanes) {
+      detail::merge_each(kept, with.merge, first, lanes);
     }
     for (int k = 0; k < lanes; ++k) {
       totals[k] = kept[k];

@@ -15,6 +15,7 @@
 #include <cstring>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -38,6 +39,10 @@ template <class T, class Op, class Values>
     ::new (totals + k) T(detail::merged<host_calls>(op, totals[k], detail::convert<T>(later[k])));
   }
 }
+
+// Its `estimate` can be vectorised, and is the answer unless it is `unsure`, which is rare.
+template <class F>
+concept estimated = requires { F::unsure; };
 
 // The host's tile: up to Chunk neighbours in a row, whose values are read only when asked for.
 // Results go through a local array of that length. The compiler then vectorises without having to
@@ -92,23 +97,20 @@ public:
   static constexpr bool eager = false;
   static constexpr bool is_interior = Interior;
 
-  // A function that has a vector form is computed at once, and any other when it is asked for.
+  // A function that can be vectorised only by itself is computed at once, and any other when it is
+  // asked for.
+  template <class Values, class F = std::remove_cvref_t<decltype(Values::function)>>
+  static constexpr bool holds =
+      Chunk > 1 && (vector_form<F, decltype(std::declval<Values>()[0])>::value || estimated<F>);
+
   template <class Tile, class F, std::size_t... I, class... Arguments>
   [[nodiscard, gnu::always_inline]] auto
   hold(const map_values<Tile, F, indexed_pack<std::index_sequence<I...>, Arguments...>>& pending)
       const {
     using T = decltype(pending[0]);
-    if constexpr (Chunk > 1 && vector_form<F, T>::value) {
-      values<T> results;
-      clear_if_short(results);
-      vector_form<F, T>::apply(
-          results.data(), count_,
-          whole_chunk<T>(detail::item_at<I>(pending.arguments), values<T>{})...);
-      return results;
-    } else if constexpr (Chunk > 1 && requires { F::unsure; }) {
-      // Its `estimate` can be vectorised, and is nearly always the answer.
-      values<T> results;
-      clear_if_short(results);
+    values<T> results;
+    clear_if_short(results);
+    if constexpr (estimated<F>) {
       int doubts = 0;
       for (int k = 0; k < count_; ++k) {
         results.items[k].value =
@@ -118,10 +120,12 @@ public:
       for (int k = 0; k < count_ && doubts > 0; ++k) {
         results.items[k].value = results[k] == F::unsure ? pending[k] : results[k];
       }
-      return results;
     } else {
-      return pending;
+      vector_form<F, T>::apply(
+          results.data(), count_,
+          whole_chunk<T>(detail::item_at<I>(pending.arguments), values<T>{})...);
     }
+    return results;
   }
 
   template <class T, class Values>

@@ -100,6 +100,9 @@ public:
     return results;
   }
 
+  template <class Values>
+  static constexpr bool holds = true;
+
   // Computes a subtree at once if its pending loads would take too many registers.
   template <class Values>
   __device__ __forceinline__ static auto hold(const Values& pending) {
