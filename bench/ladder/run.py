@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 
 from everyday import everyday
+from field_programs import field_programs
+from fields import fields
 from peers import PEERS, Peer
 from programs import programs
 from report import Results, write_report
@@ -63,27 +65,27 @@ def time_peer(name: str, rows: list[str], samples: str, results: Results) -> Non
 def main() -> None:
     nobody = Peer()
     ladder = list(statements(nobody) | applications(nobody))
-    others = list(everyday(nobody))
-    whole = list(programs(nobody))
+    sets = {
+        "everyday": ("the everyday statements", list(everyday(nobody))),
+        "programs": ("the whole programs", list(programs(nobody))),
+        "fields": (
+            "statements and programs from many fields",
+            [*fields(nobody), *field_programs(nobody)],
+        ),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the path of lazuli_bench")
     parser.add_argument("folder", type=Path, help="for ladder.md, ladder.svg and ladder.json")
-    every = ladder + others + whole
+    every = ladder + [row for _, rows in sets.values() for row in rows]
     parser.add_argument("--rows", nargs="+", choices=every, default=ladder, metavar="ROW")
-    parser.add_argument(
-        "--everyday",
-        action="store_const",
-        const=others,
-        dest="rows",
-        help="the everyday statements in place of the ladder",
-    )
-    parser.add_argument(
-        "--programs",
-        action="store_const",
-        const=whole,
-        dest="rows",
-        help="the whole programs in place of the ladder",
-    )
+    for name, (what, rows) in sets.items():
+        parser.add_argument(
+            f"--{name}",
+            action="store_const",
+            const=rows,
+            dest="rows",
+            help=f"{what} in place of the ladder",
+        )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     given = parser.parse_args()
 

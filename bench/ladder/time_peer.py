@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 from everyday import everyday
+from field_programs import field_programs
+from fields import fields
 from peers import PEERS, Array, Function, Peer
 from programs import Program, programs
 from rows import STEPS, Noise, Row, applications, statements
@@ -76,14 +78,15 @@ def measure_program(peer: Peer, program: Program, sample: Array) -> dict[str, An
 def main() -> None:
     name, folder, *wanted = sys.argv[1:]
     peer = PEERS[name]()
-    rows = statements(peer) | applications(peer) | everyday(peer)
+    rows = statements(peer) | applications(peer) | everyday(peer) | fields(peer)
+    whole = programs(peer) | field_programs(peer)
     for row in wanted:
         try:
             sample = np.load(Path(folder, f"{row}.npy"))
             if row in rows:
                 figures = measure(peer, rows[row], sample)
             else:
-                figures = measure_program(peer, programs(peer)[row], sample)
+                figures = measure_program(peer, whole[row], sample)
         except Exception as failure:  # the other rows are still worth having
             figures = {"error": f"{type(failure).__name__}: {failure}"[:500]}
         print(json.dumps({"row": row} | figures), flush=True)

@@ -1,6 +1,7 @@
 // A step of each whole program: without a lazy_scope, in one, and in a graph of that.
 #include "programs.hpp"
 
+#include "../fields/programs.hpp"
 #include "../samples.hpp"
 #include "../timing.hpp"
 
@@ -45,7 +46,7 @@ const auto add_program = []<class Program>(std::type_identity<Program>, const st
   }
 };
 
-const bool added = (for_each_program(add_program), true);
+const bool added = (for_each_program(add_program), for_each_field_program(add_program), true);
 
 } // namespace
 } // namespace bench
