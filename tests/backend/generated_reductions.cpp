@@ -206,6 +206,35 @@ LAZULI_REDUCTIONS("sweeps that no algebra joins") {
   }
 }
 
+LAZULI_REDUCTIONS("rows that share cache lines are not swept twice by one block") {
+  test::need_generated_kernels();
+  const auto below_top = [](const auto& x) { return x - max(x, {1, 3}, keepdims); };
+  lz::device_array<float, 4> tall(8, 8000, 20, 6);
+  CHECK(explain(tall, below_top(tall)).kernels == 2);
+  lz::device_array<float, 4> wide(8, 1000, 20, 48);
+  CHECK(explain(wide, below_top(wide)).kernels == 1);
+  dice roll(1);
+  const shape<4> extents{1, 5000, 3, 3};
+  check_agreement([&](const auto& out, const auto& x) { out = below_top(x); },
+                  twins<float, 4>(roll, extents, false),
+                  twins<float, 4>(roll, extents, false, 100000));
+}
+
+LAZULI_REDUCTIONS("windows that overlap are unrolled, and share their loads") {
+  test::need_generated_kernels();
+  const auto sums = [](const auto& x, index_t step) {
+    return sum(sliding_window_view(x, 24, 0, step), 1);
+  };
+  for (const index_t step : {2, 5, 16, 24}) {
+    const lz::host_array<float> x = lz::arange<float>(100003);
+    const auto there = lz::to_device(x);
+    auto got = lz::eval(sums(there, step));
+    CHECK(lz::to_vector(got) == lz::to_vector(sums(x, step)));
+    const std::string reason(explain(got, sums(there, step)).steps.at(0).reason);
+    CHECK((reason.find("unrolls") != std::string::npos) == (step < 24));
+  }
+}
+
 LAZULI_REDUCTIONS("all pairs") {
   test::need_generated_kernels();
   const table points({1203, 3}, 1);

@@ -71,6 +71,8 @@ public:
       places[axis] = divide_up(extents[axis], index_t{each.tile.widths[axis]} * each.repeats[axis]);
       (has_axis(work.reduced_axes, axis) ? length : rows) *= places[axis];
     }
+    shares_lines_ = along_rows_ && work.run_bytes != 0 && length > places[each.thread_axis] &&
+                    work.run_bytes * places[each.thread_axis] < cache_line;
     if (!along_rows_) {
       index_t side_by_side = 1;
       for (int axis = each.thread_axis;
@@ -107,7 +109,7 @@ public:
   [[nodiscard]] bool suits_sweeps() const {
     const index_t bytes = length * threads.inner * work_.loaded_bytes;
     return work_.sweeps == 1 || in_registers ||
-           (bytes <= max_swept_bytes &&
+           (bytes <= max_swept_bytes && !shares_lines_ &&
             (blocks_across() >= fewest_blocks || bytes <= max_swept_bytes / 4));
   }
 
@@ -279,6 +281,7 @@ private:
 
   reduction_work work_;
   bool along_rows_;
+  bool shares_lines_; // whether a row comes in short pieces, with those of other rows between
 };
 
 } // namespace lazuli::detail

@@ -19,6 +19,7 @@ inline constexpr index_t max_lowered = 8 * max_unrolled;
 inline constexpr index_t max_unrolled_run = 64;
 
 // The bytes of an operand that go into one result and lie closer together than those of the next.
+// Of windows that overlap, only what the next one leaves out counts.
 inline index_t run_for_one_result(const reduction& each, const operand& source) {
   index_t across = INT64_MAX;
   for (int axis = 0; axis < each.nest.rank; ++axis) {
@@ -26,14 +27,14 @@ inline index_t run_for_one_result(const reduction& each, const operand& source) 
       across = smaller(across, magnitude(source.strides[axis]));
     }
   }
-  index_t run = source.size;
+  index_t run = 1;
   for (int axis = 0; axis < each.nest.rank && across != INT64_MAX; ++axis) {
     const index_t stride = magnitude(source.strides[axis]);
     run *= has_axis(each.reduced_axes, axis) && stride != 0 && stride < across
                ? each.nest.extents[axis]
                : 1;
   }
-  return run;
+  return smaller(run, across) * source.size;
 }
 
 // Whether the reduction around this one takes several of its results for one of its own.
