@@ -1,4 +1,5 @@
 # cmake -DCOMPILE=<command as a list> -DEXPECTED=<text> -P expect.cmake
+unset(ENV{NVCC_APPEND_FLAGS}) # which could skip the step that finds the error
 execute_process(COMMAND ${COMPILE} RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
 string(REGEX MATCH "error:[^\n]*" first_error "${log}")
 string(FIND "${first_error}" "${EXPECTED}" position)
