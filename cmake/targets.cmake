@@ -29,7 +29,9 @@ if(NOT TARGET lazuli::lazuli)
   find_package(OpenMP QUIET COMPONENTS CXX)
   if(OpenMP_CXX_FOUND)
     target_link_libraries(lazuli::lazuli INTERFACE OpenMP::OpenMP_CXX)
-    target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+    # nvcc may use g++ where the rest of the project uses clang.
+    string(REPLACE "-fopenmp=libomp" "-fopenmp" lazuli_openmp "${OpenMP_CXX_FLAGS}")
+    target_compile_options(lazuli::lazuli INTERFACE $<${lazuli_nvcc}:-Xcompiler=${lazuli_openmp}>)
   endif()
 
   # It is built only if something links to it.

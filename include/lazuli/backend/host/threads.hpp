@@ -33,15 +33,11 @@ inline int threads_for([[maybe_unused]] index_t elements) {
 // Copying two bytes takes about as long as the cheapest statement does for an element.
 inline int threads_to_copy(index_t bytes) { return threads_for(bytes / 2); }
 
-// Calls `body(first, last)` on each thread for its share of `count` things. An exception may not
-// leave a parallel region, so a user function's is carried out of it.
+// NOLINTBEGIN(misc-no-recursion): a reduction within another comes here again
+// Apart, since clang makes a thread known to OpenMP on entering a function with a parallel region.
+// An exception may not leave one, so a user function's is carried out of it.
 template <class Body>
-// NOLINTNEXTLINE(misc-no-recursion): a reduction within another comes here again
-void run_on_threads(index_t count, int threads, const Body& body) {
-  if (threads == 1) {
-    body(index_t{0}, count);
-    return;
-  }
+[[gnu::noinline]] void run_in_parallel(index_t count, int threads, const Body& body) {
   std::exception_ptr failure;
   std::atomic_flag failed;
   const index_t share = divide_up(count, threads);
@@ -61,5 +57,16 @@ void run_on_threads(index_t count, int threads, const Body& body) {
     std::rethrow_exception(failure);
   }
 }
+
+// Calls `body(first, last)` on each thread for its share of `count` things.
+template <class Body>
+void run_on_threads(index_t count, int threads, const Body& body) {
+  if (threads == 1) {
+    body(index_t{0}, count);
+  } else {
+    detail::run_in_parallel(count, threads, body);
+  }
+}
+// NOLINTEND(misc-no-recursion)
 
 } // namespace lazuli::detail
