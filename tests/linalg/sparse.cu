@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-using lz::_, lz::index_t, lz::shape, lz::slice;
+using lz::_, lz::index_t, lz::shape;
 
 namespace {
 

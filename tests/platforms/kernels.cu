@@ -17,7 +17,7 @@ struct with_values {
   lz::host_array<float, 2> values = lz::random::uniform<float>(lz::random::key{1}, 3000, 1001);
 
   template <class Statement>
-  bool spaces_agree(const Statement& statement) const {
+  [[nodiscard]] bool spaces_agree(const Statement& statement) const {
     const auto on_device = lz::eval(statement(lz::to_device(values)));
     return allclose(lz::to_host(on_device), lz::eval(statement(values)), 1e-4);
   }
