@@ -208,11 +208,6 @@ def media(peer: Peer) -> dict[str, Row]:
     }
 
 
-def softmax(peer: Peer, scores: Array) -> Array:
-    powers = peer.xp.exp(scores - peer.xp.amax(scores, -1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
-
-
 def statistics(peer: Peer) -> dict[str, Row]:
     xp = peer.xp
 
@@ -234,7 +229,7 @@ def statistics(peer: Peer) -> dict[str, Row]:
         return xp.sqrt(sum((day - mean) ** 2 for day in days) / 20)
 
     def responsibilities(x: Array, centres: Array, precision: Array) -> Array:
-        return softmax(peer, -4 * (precision * (x[:, None] - centres) ** 2).sum(2))
+        return peer.softmax(-4 * (precision * (x[:, None] - centres) ** 2).sum(2))
 
     def kurtosis(x: Array) -> Array:
         squares = centred(x, 1) ** 2
@@ -292,7 +287,7 @@ def layers(peer: Peer) -> dict[str, Row]:
 
     def causal_softmax(scores: Array) -> Array:
         place = peer.arange(1024)
-        return softmax(peer, xp.where(place <= place[:, None], 0.125 * scores, -math.inf))
+        return peer.softmax(xp.where(place <= place[:, None], 0.125 * scores, -math.inf))
 
     def layernorm_backward(
         normalised: Array, upstream: Array, gain: Array, inverse: Array

@@ -44,6 +44,11 @@ class Peer:
     def var(self, values: Array, axis: int) -> Array:
         return values.var(axis)
 
+    def softmax(self, x: Array, axis: int = -1) -> Array:
+        """Written out, as it is for Lazuli."""
+        e = self.xp.exp(x - self.xp.amax(x, axis, keepdims=True))
+        return e / e.sum(axis, keepdims=True)
+
     def sort_rows(self, matrix: Array) -> Array:
         return self.xp.sort(matrix, 1)
 

@@ -36,10 +36,6 @@ def all_pairs(peer: Peer) -> dict[str, Row]:
 def dependent(peer: Peer) -> dict[str, Row]:
     xp = peer.xp
 
-    def softmax(x: Array, axis: int) -> Array:
-        e = xp.exp(x - xp.amax(x, axis, keepdims=True))
-        return e / e.sum(axis, keepdims=True)
-
     def log_sum_exp(x: Array) -> Array:
         return xp.log(xp.exp(x - xp.amax(x, 1, keepdims=True)).sum(1)) + xp.amax(x, 1)
 
@@ -52,9 +48,9 @@ def dependent(peer: Peer) -> dict[str, Row]:
         return peer.astype(x * ((x * x).mean(1, keepdims=True) + 1e-5) ** -0.5 * gain, "float16")
 
     return {
-        "softmax_columns": Row(lambda x: softmax(x, 0), on((4096, 16384))),
-        "softmax_50257": Row(lambda x: softmax(x, 1), on((1024, 50257))),
-        "softmax_131072": Row(lambda x: softmax(x, 1), on((512, 131072))),
+        "softmax_columns": Row(lambda x: peer.softmax(x, 0), on((4096, 16384))),
+        "softmax_50257": Row(lambda x: peer.softmax(x, 1), on((1024, 50257))),
+        "softmax_131072": Row(lambda x: peer.softmax(x, 1), on((512, 131072))),
         "log_sum_exp": Row(log_sum_exp, on((16, N // 16))),
         "standardise_columns": Row(lambda x: standardised(x, (0,)), on((N // 64, 64)), 1e-4),
         "batch_norm": Row(lambda x: standardised(x, (0, 2, 3)), on((64, 256, 56, 56)), 1e-4),
