@@ -7,7 +7,8 @@ set(rows headline.cu layouts.cu stencils.cu black_scholes.cu reductions.cu rows.
          monte_carlo.cu copies.cu libraries.cu applications.cu signals.cu
          everyday/stencils.cu everyday/short_axes.cu everyday/rearranged.cu
          everyday/reductions.cu everyday/algorithms.cu programs/programs.cu
-         fields/earth.cu fields/molecules.cu fields/media.cu fields/statistics.cu fields/layers.cu)
+         fields/earth.cu fields/molecules.cu fields/media.cu fields/statistics.cu fields/layers.cu
+         fields/physics.cu fields/data.cu)
 lazuli_join_sources(rows)
 # The host's time in launch.cu is that of a file of usual size, in which more is inlined.
 add_executable(lazuli_bench ${rows} launch.cu)

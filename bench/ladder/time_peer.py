@@ -14,6 +14,7 @@ import numpy as np
 from everyday import everyday
 from field_programs import field_programs
 from fields import fields
+from more_fields import more_fields
 from peers import PEERS, Array, Function, Peer
 from programs import Program, programs
 from rows import STEPS, Noise, Row, applications, statements
@@ -78,7 +79,7 @@ def measure_program(peer: Peer, program: Program, sample: Array) -> dict[str, An
 def main() -> None:
     name, folder, *wanted = sys.argv[1:]
     peer = PEERS[name]()
-    rows = statements(peer) | applications(peer) | everyday(peer) | fields(peer)
+    rows = statements(peer) | applications(peer) | everyday(peer) | fields(peer) | more_fields(peer)
     whole = programs(peer) | field_programs(peer)
     for row in wanted:
         try:
