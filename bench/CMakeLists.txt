@@ -45,5 +45,5 @@ endif()
 
 find_package(Python 3.10 QUIET COMPONENTS Interpreter)
 add_custom_target(ladder
-  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/ladder/run.py $<TARGET_FILE:lazuli_bench> ladder
-  DEPENDS lazuli_bench WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/ladder/run.py ${CMAKE_CURRENT_BINARY_DIR} ladder
+  DEPENDS lazuli_bench lazuli_first_use WORKING_DIRECTORY ${PROJECT_BINARY_DIR} USES_TERMINAL)

@@ -1,5 +1,5 @@
-// How long a statement with a generated kernel takes the first time. Run it twice with LAZULI_CACHE
-// set to a new folder: the first run compiles, and the second reads from disk.
+// How long a statement with a generated kernel takes the first time, and a time loop. With
+// LAZULI_CACHE set to a new folder the first run compiles, and the second reads from disk.
 #include "timing.hpp"
 
 #include <cstdio>
@@ -9,10 +9,13 @@ namespace lz = lazuli;
 
 namespace {
 
+void time_first_call(const char* name, const auto& work) {
+  std::printf("%s: %.1f ms\n", name, 1e3 * bench::time_batch(1, work));
+}
+
 void time_first_use(const char* name, const auto& right_side) {
   auto out = empty_like(right_side);
-  const double seconds = bench::time_batch(1, [&] { out = right_side; });
-  std::printf("%-12s %6.1f ms\n", name, 1e3 * seconds);
+  time_first_call(name, [&] { out = right_side; });
 }
 
 } // namespace
@@ -33,8 +36,13 @@ int main() try {
   time_first_use("nested rolls", blurred(blurred(a, 0), 1));
   time_first_use("random", a + lz::random::normal<float>(lz::random::key{1}, a.shape()));
 
-  const lz::kernel_counts counts = lz::kernel_statistics();
-  std::printf("%ld compiled, %ld from disk\n", counts.compiled, counts.from_disk);
+  lz::device_array<float, 2> u(a.shape());
+  time_first_call("time loop", [&] {
+    const lz::lazy_scope lazy;
+    for (int step = 0; step < 12; ++step) {
+      u = blurred(u, step % 2);
+    }
+  });
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;

@@ -43,11 +43,13 @@ struct headline {
   static constexpr lz::shape<1> extents{Size};
 
   vector a = random<T>(extents), b = random<T>(extents), x = random<T>(extents);
-  vector out{extents}, product{extents}, sine{extents};
+  vector out{extents};
 
   void fused() { out = a * b + sin(x); }
 
   void unfused() {
+    vector product(extents);
+    vector sine(extents);
     product = a * b;
     sine = sin(x);
     out = product + sine;

@@ -21,11 +21,12 @@ __global__ void broadcast_kernel(float4* c, const float4* a, const float4* row,
 struct broadcast {
   matrix a = random<float>(square), column = random<float>(lz::shape{side, 1});
   lz::device_array<float> row = random<float>(lz::shape{side});
-  matrix out{square}, product{square};
+  matrix out{square};
 
   void fused() { out = a * row + column; }
 
   void unfused() {
+    matrix product(square);
     product = a * row;
     out = product + column;
   }
@@ -68,11 +69,12 @@ __global__ void transpose_add_kernel(float* __restrict__ c, const float* __restr
 
 struct transpose_add {
   matrix a = random<float>(square), b = random<float>(square);
-  matrix out{square}, turned{square};
+  matrix out{square};
 
   void fused() { out = a + transpose(b); }
 
   void unfused() {
+    matrix turned(square);
     turned = transpose(b);
     out = a + turned;
   }
@@ -119,11 +121,12 @@ struct hwc_to_chw {
       random<std::uint8_t>(lz::shape{images, height, width, 3}, 256);
   lz::device_array<float, 3> mean = random<float>(lz::shape{3, 1, 1}, 256);
   lz::device_array<float, 3> scale = random<float>(lz::shape{3, 1, 1}, 0.01F);
-  lz::device_array<float, 4> out{planar}, centred{planar};
+  lz::device_array<float, 4> out{planar};
 
   void fused() { out = (permute_dims(v, lz::axes(0, 3, 1, 2)) - mean) * scale; }
 
   void unfused() {
+    lz::device_array<float, 4> centred(planar);
     centred = permute_dims(v, lz::axes(0, 3, 1, 2)) - mean;
     out = centred * scale;
   }

@@ -65,12 +65,13 @@ struct error_estimate : workspace {
   static constexpr lz::shape<1> extents{elements};
 
   vector x = random<float>(extents), y = random<float>(extents), z = random<float>(extents);
-  vector first{extents}, second{extents};
   lz::device_array<float, 0> out{lz::shape<0>{}};
 
   void fused() { out = sum(square(x / (absolute + relative * maximum(abs(y), abs(z))))); }
 
   void unfused() {
+    vector first(extents);
+    vector second(extents);
     first = abs(y);
     second = abs(z);
     first = maximum(first, second);
@@ -181,11 +182,12 @@ struct cumulative_sum : workspace {
   static constexpr double term_size = elements;
   static constexpr lz::shape<1> extents{elements};
 
-  vector a = random<float>(extents), b = random<float>(extents), out{extents}, products{extents};
+  vector a = random<float>(extents), b = random<float>(extents), out{extents};
 
   void fused() { out = cumsum(a * b); }
 
   void unfused() {
+    vector products(extents);
     products = a * b;
     out = cumsum(products);
   }

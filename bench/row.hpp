@@ -1,7 +1,8 @@
 // A row is one statement written several ways, each a member of a struct that holds the operands
 // and the result `out`: `fused` and `by_hand`, and where they make sense `unfused` (a kernel for
-// each operator) and `with_thrust`. A `term_size` scales the rounding that its results may show,
-// and `written()` is the part of `out` that the statement writes, if that is not all.
+// each operator, also timed in a lazy_scope) and `with_thrust`. A `term_size` scales the rounding
+// that its results may show, and `written()` is the part of `out` that the statement writes, if
+// that is not all.
 #pragma once
 
 #include "samples.hpp"
@@ -12,6 +13,7 @@
 #include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -47,7 +49,7 @@ struct within_rounding {
 
 // A way that does not give the hand-written kernel's result is an error, not a time.
 template <class Row>
-void time_way(benchmark::State& state, const std::string& name, void (Row::*way)()) {
+void time_way(benchmark::State& state, const std::string& name, void (Row::*way)(), bool is_lazy) {
   last_seed = 0;
   Row row;
   const lz::view out = reshape(row.out, -1);
@@ -55,7 +57,13 @@ void time_way(benchmark::State& state, const std::string& name, void (Row::*way)
   row.by_hand();
   const auto expected = lz::eval(out);
   out = 0;
-  time_batches(state, 10, [&] { (row.*way)(); });
+  time_batches(state, 10, [&] {
+    std::optional<lz::lazy_scope> lazy;
+    if (is_lazy) {
+      lazy.emplace();
+    }
+    (row.*way)();
+  });
   if (way == &Row::fused) {
     if constexpr (requires { row.written(); }) {
       save_sample(name, row.written());
@@ -75,13 +83,14 @@ void time_way(benchmark::State& state, const std::string& name, void (Row::*way)
 
 template <class Row>
 bool add_row(const std::string& name) {
-  const auto add = [&](const char* suffix, void (Row::*way)()) {
+  const auto add = [&](const char* suffix, void (Row::*way)(), bool is_lazy = false) {
     add_on_device(name + suffix, 1,
-                  [name, way](benchmark::State& state) { time_way(state, name, way); });
+                  [=](benchmark::State& state) { time_way(state, name, way, is_lazy); });
   };
   add("/fused", &Row::fused);
   if constexpr (requires { &Row::unfused; }) {
     add("/unfused", &Row::unfused);
+    add("/scope", &Row::unfused, true);
   }
   if constexpr (requires { &Row::with_thrust; }) {
     add("/thrust", &Row::with_thrust);

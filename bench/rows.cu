@@ -64,7 +64,6 @@ struct softmax {
   static constexpr double term_size = 1e-2;
 
   matrix x = random<float>(lz::shape{height, width}, 8), out{x.shape()};
-  matrix column{lz::shape{height, 1}};
 
   void fused() {
     const auto e = exp(x - max(x, -1, keepdims));
@@ -72,6 +71,7 @@ struct softmax {
   }
 
   void unfused() {
+    matrix column(height, 1);
     column = max(x, -1, keepdims);
     out = x - column;
     out = exp(out);
@@ -101,8 +101,7 @@ __global__ void layer_norm_kernel(float* out, const float* in, const float* gain
 }
 
 struct layer_norm {
-  matrix x = random<float>(lz::shape{height, width}), out{x.shape()}, squares{x.shape()};
-  matrix column{lz::shape{height, 1}};
+  matrix x = random<float>(lz::shape{height, width}), out{x.shape()};
   lz::device_array<float> gain = random<float>(lz::shape{width}),
                           bias = random<float>(gain.shape());
 
@@ -112,6 +111,8 @@ struct layer_norm {
   }
 
   void unfused() {
+    matrix column(height, 1);
+    matrix squares(x.shape());
     column = mean(x, -1, keepdims);
     out = x - column;
     squares = out * out;

@@ -67,7 +67,7 @@ __global__ void stencil2d_kernel(float* c, const float* a) {
 
 struct stencil2d {
   lz::device_array<float, 2> a = random<float>(lz::shape{side, side});
-  lz::device_array<float, 2> out{a.shape()}, sum{lz::shape{side - 2, side - 2}};
+  lz::device_array<float, 2> out{a.shape()};
 
   auto written() { return out(inner, inner); }
 
@@ -77,6 +77,7 @@ struct stencil2d {
   }
 
   void unfused() {
+    lz::device_array<float, 2> sum(side - 2, side - 2);
     sum = a(inner, inner) + a(before, inner);
     sum += a(after, inner);
     sum += a(inner, before);
@@ -142,7 +143,7 @@ __global__ void stencil3d_kernel(float* c, const float* a) {
 
 struct stencil3d {
   lz::device_array<float, 3> a = random<float>(lz::shape{edge, edge, edge});
-  lz::device_array<float, 3> out{a.shape()}, sum{lz::shape{edge - 2, edge - 2, edge - 2}};
+  lz::device_array<float, 3> out{a.shape()};
 
   auto written() { return out(inner, inner, inner); }
 
@@ -155,6 +156,7 @@ struct stencil3d {
   }
 
   void unfused() {
+    lz::device_array<float, 3> sum(edge - 2, edge - 2, edge - 2);
     sum = a(inner, inner, inner) + a(before, inner, inner);
     sum += a(after, inner, inner);
     sum += a(inner, before, inner);

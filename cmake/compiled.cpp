@@ -19,6 +19,7 @@
 #include <lazuli/plan/kernel_choice.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
+#include <lazuli/plan/passes.hpp>
 #include <lazuli/plan/pitched.hpp>
 #include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/schedule.hpp>

@@ -16,6 +16,11 @@ class Peer:
     module: str
     xp: Any = None
     erf: Function
+    # How many processes may fill its cache of compiled kernels before one alone is timed.
+    warming_processes = 0
+
+    def version(self) -> str:
+        return str(importlib.import_module(self.module).__version__).split("+")[0]
 
     def compiled(self, function: Function) -> Function:
         return function
@@ -90,11 +95,15 @@ class Peer:
 
 class TorchCompile(Peer):
     module = "torch"
+    warming_processes = 10
 
     def __init__(self) -> None:
         self.xp = importlib.import_module("torch")
         self.erf = self.xp.erf
         self.device = "cuda"
+        # Processes that share the GPU would store the wrong choices.
+        settings: Any = importlib.import_module("torch._inductor.config")
+        settings.autotune_local_cache = False
 
     def compiled(self, function: Function) -> Function:
         self.xp.compiler.reset()

@@ -1,4 +1,4 @@
-"""Runs the ladder for Lazuli and each peer that is installed, and writes a table and a chart."""
+"""Times Lazuli and each peer that is installed, and writes the tables and the chart."""
 
 import argparse
 import importlib.util
@@ -9,103 +9,110 @@ import sys
 import tempfile
 from pathlib import Path
 
-from everyday import everyday
-from field_programs import field_programs
-from fields import fields
+from chart import draw_chart
 from peers import PEERS, Peer
-from programs import programs
-from report import Results, write_report
-from rows import applications, statements
-
-WAYS = {
-    "fused": "Lazuli",
-    "graph": "Lazuli in a graph",
-    "unfused": "Unfused",
-    "thrust": "Thrust",
-    "by_hand": "By hand",
-}
+from results import WAYS, Results
+from sets import sets
+from tables import cell, tables
 
 
-def time_in_cpp(program: Path, rows: list[str], samples: str, results: Results) -> None:
-    listing = Path(samples, "times.json")
-    command = [
-        str(program),
-        f"--benchmark_filter=^({'|'.join(rows)})/",
-        f"--benchmark_out={listing}",
-    ]
-    subprocess.run(
-        command, env=os.environ | {"LAZULI_SAMPLES": samples}, check=True, capture_output=True
-    )
-    for entry in json.loads(listing.read_text())["benchmarks"]:
+def output_of(command: list[str], **environment: str) -> str:
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def time_lazuli(program: Path, samples: str, results: Results) -> None:
+    rows = "|".join(results.rows)
+    command = [str(program), f"--benchmark_filter=^({rows})/", "--benchmark_format=json"]
+    for entry in json.loads(output_of(command, LAZULI_SAMPLES=samples))["benchmarks"]:
         row, way = entry["run_name"].split("/")[:2]
         if entry.get("error_occurred"):
             sys.exit(f"{row}/{way}: {entry['error_message']}")
         if entry.get("aggregate_name") == "median":
-            results[row][WAYS[way]] = {"us": entry["real_time"], "agrees": True}
+            results.rows[row][WAYS[way]] = {"us": entry["real_time"], "agrees": True}
 
 
-def time_peer(name: str, rows: list[str], samples: str, results: Results) -> None:
-    command = [
-        sys.executable,
-        "-B",
-        str(Path(__file__).with_name("time_peer.py")),
-        name,
-        samples,
-        *rows,
-    ]
+def time_first_use(program: Path, results: Results) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        for state in ["Cold", "Warm"]:
+            for line in output_of([str(program)], LAZULI_CACHE=cache).splitlines():
+                name, time = line.removesuffix(" ms").split(": ")
+                results.first_use.setdefault(name, {})[state] = float(time)
+
+
+def time_peer(name: str, samples: str, results: Results) -> None:
+    rows = list(results.rows)
+    command = [sys.executable, "-B", str(Path(__file__).with_name("time_peer.py")), name, samples]
+    count = min(PEERS[name].warming_processes, (os.cpu_count() or 1) - 1, len(rows) // 2)
+    alone = os.environ | {"TORCHINDUCTOR_COMPILE_THREADS": "1"}
+    for each in [
+        subprocess.Popen(command + rows[first::count], env=alone, stdout=subprocess.DEVNULL)
+        for first in range(count)
+    ]:
+        each.wait()
     for row in rows:
-        results[row][name] = {"error": "its process ended early"}
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout
-    for line in output.splitlines():
-        if line.startswith("{"):
-            figures = json.loads(line)
-            results[figures.pop("row")][name] = figures
+        results.rows[row][name] = {"error": "its process ended early"}
+    with subprocess.Popen(command + rows, stdout=subprocess.PIPE, text=True) as timing:
+        for line in timing.stdout or []:
+            if line.startswith("{"):
+                figures = json.loads(line)
+                results.versions[name] = figures.pop("version")
+                row = figures.pop("row")
+                results.rows[row][name] = figures
+                print(name, row, cell(results, row, name), flush=True)
+
+
+def measure(programs: Path, rows: list[str], peers: list[str], record: Path) -> Results:
+    """It writes the record after each library, so that a run that is cut short leaves one."""
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    results = Results(output_of(query).splitlines()[0], {row: {} for row in rows})
+    time_first_use(programs / "lazuli_first_use", results)
+    with tempfile.TemporaryDirectory() as samples:
+        for name in ["Lazuli", *peers]:
+            if name == "Lazuli":
+                time_lazuli(programs / "lazuli_bench", samples, results)
+            elif importlib.util.find_spec(PEERS[name].module) is None:
+                print(f"{name} is not installed")
+            else:
+                time_peer(name, samples, results)
+            record.write_text(json.dumps(vars(results), indent=1))
+    return results
 
 
 def main() -> None:
-    nobody = Peer()
-    ladder = list(statements(nobody) | applications(nobody))
-    sets = {
-        "everyday": ("the everyday statements", list(everyday(nobody))),
-        "programs": ("the whole programs", list(programs(nobody))),
-        "fields": (
-            "statements and programs from many fields",
-            [*fields(nobody), *field_programs(nobody)],
-        ),
-    }
+    members = {name: list(rows) for name, rows in sets(Peer()).items()}
+    every = [row for rows in members.values() for row in rows]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path, help="the path of lazuli_bench")
-    parser.add_argument("folder", type=Path, help="for ladder.md, ladder.svg and ladder.json")
-    every = ladder + [row for _, rows in sets.values() for row in rows]
-    parser.add_argument("--rows", nargs="+", choices=every, default=ladder, metavar="ROW")
-    for name, (what, rows) in sets.items():
-        parser.add_argument(
-            f"--{name}",
-            action="store_const",
-            const=rows,
-            dest="rows",
-            help=f"{what} in place of the ladder",
-        )
+    parser.add_argument(
+        "source", type=Path, help="the folder of lazuli_bench, or an earlier measurements.json"
+    )
+    parser.add_argument("folder", type=Path, help="for measurements.md, .json and .svg")
+    parser.add_argument(
+        "--rows",
+        nargs="+",
+        choices=[*members, *every],
+        default=every,
+        metavar="ROW",
+        help=f"rows, or whole sets: {', '.join(members)}",
+    )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
     given = parser.parse_args()
 
-    results: Results = {row: {} for row in given.rows}
-    with tempfile.TemporaryDirectory() as samples:
-        time_in_cpp(given.program.resolve(), given.rows, samples, results)
-        for name in given.peers:
-            installed = importlib.util.find_spec(PEERS[name].module) is not None
-            print(f"timing {name}" if installed else f"{name} is not installed", flush=True)
-            if installed:
-                time_peer(name, given.rows, samples, results)
+    given.folder.mkdir(parents=True, exist_ok=True)
+    stem = given.folder / "measurements"
+    if given.source.is_file():
+        results = Results(**json.loads(given.source.read_text()))
+    else:
+        rows = list(dict.fromkeys(row for name in given.rows for row in members.get(name, [name])))
+        results = measure(given.source.resolve(), rows, given.peers, stem.with_suffix(".json"))
 
-    print(write_report(results, given.folder))
-    faults = [
-        f"{row}, {way}: {figures.get('error', 'the result differs from that of Lazuli')}"
-        for row, ways in results.items()
-        for way, figures in ways.items()
-        if not figures.get("agrees")
-    ]
-    sys.exit("\n".join(faults) or None)
+    text = tables(results, members)
+    stem.with_suffix(".md").write_text(text)
+    print(text)
+    if importlib.util.find_spec("matplotlib") is None:
+        print("Matplotlib is not installed, so there is no chart.")
+    else:
+        draw_chart(results, members, stem.with_suffix(".svg"))
+    sys.exit("\n".join(results.faults()) or None)
 
 
 if __name__ == "__main__":

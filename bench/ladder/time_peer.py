@@ -11,25 +11,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from everyday import everyday
-from field_programs import field_programs
-from fields import fields
-from more_fields import more_fields
 from peers import PEERS, Array, Function, Peer
-from programs import Program, programs
-from rows import STEPS, Noise, Row, applications, statements
+from programs import Program
+from rows import STEPS, Noise, Row
+from sets import sets
 
 
 def microseconds(peer: Peer, call: Function) -> float:
-    """Wall time over 10 back-to-back calls, median of 5, after one such batch to warm up."""
-    times = []
-    for _ in range(6):
+    """Wall time over 10 back-to-back calls, median of 5, after one such batch to warm up.
+
+    A call of over 10 ms is a batch by itself.
+    """
+
+    def batch(calls: int) -> float:
         start = time.perf_counter()
-        for _ in range(10):
+        for _ in range(calls):
             result = call()
         peer.wait(result)
-        times.append((time.perf_counter() - start) / 10 * 1e6)
-    return statistics.median(times[1:])
+        return (time.perf_counter() - start) / calls * 1e6
+
+    calls = 1 if min(batch(1), batch(1)) > 1e4 else 10
+    return statistics.median([batch(calls) for _ in range(6)][1:])
 
 
 def agrees(peer: Peer, result: Any, sample: Array, tolerance: float) -> bool:
@@ -79,18 +81,18 @@ def measure_program(peer: Peer, program: Program, sample: Array) -> dict[str, An
 def main() -> None:
     name, folder, *wanted = sys.argv[1:]
     peer = PEERS[name]()
-    rows = statements(peer) | applications(peer) | everyday(peer) | fields(peer) | more_fields(peer)
-    whole = programs(peer) | field_programs(peer)
+    rows = {name: row for each in sets(peer).values() for name, row in each.items()}
     for row in wanted:
         try:
             sample = np.load(Path(folder, f"{row}.npy"))
-            if row in rows:
-                figures = measure(peer, rows[row], sample)
+            work = rows[row]
+            if isinstance(work, Row):
+                figures = measure(peer, work, sample)
             else:
-                figures = measure_program(peer, whole[row], sample)
+                figures = measure_program(peer, work, sample)
         except Exception as failure:  # the other rows are still worth having
             figures = {"error": f"{type(failure).__name__}: {failure}"[:500]}
-        print(json.dumps({"row": row} | figures), flush=True)
+        print(json.dumps({"row": row, "version": peer.version()} | figures), flush=True)
 
 
 if __name__ == "__main__":

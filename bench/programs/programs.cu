@@ -14,7 +14,7 @@ namespace {
 template <class Program>
 void time_program(benchmark::State& state, const std::string& name, index_t side,
                   const std::string& way) {
-  const bool is_lazy = way != "unfused";
+  const bool is_lazy = way != "fused";
   constexpr int steps = requires { Program::is_one_step; } ? 1 : 10; // as in ../ladder/programs.py
   using T = typename decltype(Program::result)::value_type;
   last_seed = 0;
@@ -32,7 +32,7 @@ void time_program(benchmark::State& state, const std::string& name, index_t side
   const lz::graph graph = way == "graph" ? lz::graph::capture(run) : lz::graph::capture([] {});
   const auto launch = [&] { way == "graph" ? graph.launch() : run(); };
   launch();
-  save_sample(way == "fused" ? name : name + "_" + way, program.result);
+  save_sample(way == "scope" ? name : name + "_" + way, program.result);
   for ([[maybe_unused]] auto batch : state) {
     state.SetIterationTime(seconds_for(3, launch) / steps);
   }
@@ -40,7 +40,7 @@ void time_program(benchmark::State& state, const std::string& name, index_t side
 
 const auto add_program = []<class Program>(std::type_identity<Program>, const std::string& name,
                                            index_t side) {
-  for (const std::string way : {"fused", "graph", "unfused"}) {
+  for (const std::string way : {"fused", "scope", "graph"}) {
     add_on_device(std::string(name).append("/").append(way), 1,
                   [=](benchmark::State& state) { time_program<Program>(state, name, side, way); });
   }

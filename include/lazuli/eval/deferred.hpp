@@ -142,6 +142,11 @@ struct deferred {
     detail::check_not_stale(source);
     [[maybe_unused]] const int device_id =
         common_device(target.device_id(), detail::device_of(source));
+    if constexpr (std::same_as<Space, device> && Node::evaluator::facts.staged > 0) {
+      if (detail::try_with_scans(target, source, report)) {
+        return;
+      }
+    }
     if constexpr (runs_first<Node> && std::same_as<T, typename Node::value_type>) {
       if constexpr (decltype(source.results().shape)::rank == Rank && Node::rank == Rank) {
         unsigned flipped = 0;
@@ -154,11 +159,6 @@ struct deferred {
               .run(target.with_layout(flip_layout(target.layout, flipped)), source);
           return;
         }
-      }
-    }
-    if constexpr (std::same_as<Space, device> && Node::evaluator::facts.staged > 0) {
-      if (detail::try_with_scans(target, source, report)) {
-        return;
       }
     }
     if (!shortcut<T, Rank, Node>::run(target, source, report)) {

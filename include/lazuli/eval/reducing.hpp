@@ -8,6 +8,7 @@
 #include <lazuli/plan/passes.hpp>
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 
 namespace lazuli::detail {
@@ -39,8 +40,9 @@ void list_reductions(const Node& root, operand* entry, const reduction* parent, 
   });
 }
 
-template <class Space, class... Assignments>
-LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&... each) {
+// Lowers a statement, and calls `use(work, root)` with it and with the type of its evaluator.
+template <class Space, class Use, class... Assignments>
+LAZULI_PER_COMPILER void with_reductions(plan* report, const Use& use, const Assignments&... each) {
   const lowered<Space, Assignments...> statement(report, each...);
   using root = typename decltype(statement)::evaluator_type;
 
@@ -53,18 +55,42 @@ LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&
   }(each_reduction<root>{});
 
   operand spare[1 + root::facts.operands];
-  reducing work{
-      statement.work, {all, next}, spare, fold_backend<Space>::template run_pass<root>, nullptr};
-  // Otherwise no reduction is followed by anything, and a pass does all that rows could.
-  if constexpr (root::facts.depth > 1 ||
-                ((!Assignments::evaluator::bare && Assignments::evaluator::facts.reductions > 0) ||
-                 ...)) {
-    work.run_by_rows = fold_backend<Space>::template run_by_rows<root>;
-  }
-  if constexpr (std::same_as<Space, device>) {
-    fold_backend<Space>::template add_ways<root>(work);
-  }
-  detail::run_in(work.where, "lazuli: reduction", [&] { run_reductions(work); });
+  reducing work{statement.work, {all, next}, spare, nullptr, nullptr};
+  detail::run_in(work.where, "lazuli: reduction", [&] { use(work, std::type_identity<root>{}); });
+}
+
+template <class Space, class... Assignments>
+LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&... each) {
+  const auto run = []<class Root>(reducing& work, std::type_identity<Root> /*root*/) {
+    work.run_pass = fold_backend<Space>::template run_pass<Root>;
+    // Otherwise no reduction is followed by anything, and a pass does all that rows could.
+    if constexpr (Root::facts.depth > 1 || ((!Assignments::evaluator::bare &&
+                                             Assignments::evaluator::facts.reductions > 0) ||
+                                            ...)) {
+      work.run_by_rows = fold_backend<Space>::template run_by_rows<Root>;
+    }
+    if constexpr (std::same_as<Space, device>) {
+      fold_backend<Space>::template add_ways<Root>(work);
+    }
+    run_reductions(work);
+  };
+  detail::with_reductions<Space>(report, run, each...);
+}
+
+// The tree's scans are maps, along the axis of its reductions. It returns false, and runs nothing,
+// unless a generated kernel can do all of it a row at a time.
+template <class Target, class Node>
+LAZULI_PER_COMPILER bool try_reductions_with_scans(const Target& target, const Node& tree,
+                                                   plan* report) {
+  bool done = false;
+  const auto run = [&]<class Root>(reducing& work, std::type_identity<Root> /*root*/) {
+    work.run_by_rows = fold_backend<device>::run_rows_with_scans<Root>;
+    work.has_scans = true;
+    begin_outputs(work);
+    done = by_rows::try_to_run(work, *work.reductions.first, false);
+  };
+  detail::with_reductions<device>(report, run, assignment<Target, Node, true>{target, tree});
+  return done;
 }
 
 } // namespace lazuli::detail

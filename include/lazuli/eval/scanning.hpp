@@ -1,12 +1,11 @@
-// Runs the scan of a tree that has no reductions or scans of its own, and if it can the tree around
-// it.
+// Runs a scan, alone or with the reductions, scans and maps around it and within it.
 #pragma once
 
 #include <lazuli/backend/cuda/generate/scans.hpp>
 #include <lazuli/backend/cuda/scan.hpp>
 #include <lazuli/backend/host/scan.hpp>
 #include <lazuli/eval/assign.hpp>
-#include <lazuli/eval/together.hpp>
+#include <lazuli/eval/reducing.hpp>
 #include <lazuli/plan/fold_nest.hpp>
 
 #include <bit>
@@ -147,17 +146,19 @@ bool fills(const Node& node, const shape<Rank>& extents) {
   }
 }
 
-// The tree with the scans that could have its shape as maps.
+// The tree with the scans that could have the shape of what is around them as maps.
 template <class Node>
 auto with_scans_as_maps(const Node& root) {
   const auto replace = []<class Terminal>(const Terminal& node) {
     if constexpr (is_scan<Terminal>) {
       if constexpr (decltype(node.function)::portable &&
                     decltype(node.source)::rank == Node::rank && Terminal::rank == Node::rank) {
-        return detail::as_map(node.function, node.source);
+        return detail::as_map(node.function, detail::with_scans_as_maps(node.source));
       } else {
         return node;
       }
+    } else if constexpr (is_reduction<Terminal>) {
+      return node.with_source(detail::with_scans_as_maps(node.source));
     } else {
       return node;
     }
@@ -165,23 +166,66 @@ auto with_scans_as_maps(const Node& root) {
   return detail::replace_terminals(root, replace, detail::child_indices(root));
 }
 
-// One kernel does all, if each scan is along one axis and is used where its results lie.
+// Whether the scans and reductions of a tree all take one axis of one shape.
+class common_rows {
+public:
+  // `around` is the shape that the tree is broadcast to.
+  template <class Node, int Rank>
+  void add(const Node& root, const shape<Rank>& around) {
+    detail::for_each_terminal(root, [&, this]<class Terminal>(const Terminal& node) {
+      if constexpr (is_scan<Terminal>) {
+        are_common_ = are_common_ && detail::fills(node, around);
+        add_rows(node.source, Terminal::flat ? every_axis : 1U << node.axis);
+      } else if constexpr (is_reduction<Terminal>) {
+        add_rows(node.source, node.reduced_axes);
+      }
+    });
+  }
+
+  // The bit of that axis, counted from the innermost, or 0 if there is none.
+  [[nodiscard]] unsigned axis() const {
+    return are_common_ && std::has_single_bit(axes_)
+               ? 1U << (loops_.rank - 1 - std::countr_zero(axes_))
+               : 0;
+  }
+
+private:
+  template <class Source>
+  void add_rows(const Source& source, unsigned axes) {
+    const loop_nest own = make_nest(source.shape(), {});
+    are_common_ =
+        are_common_ &&
+        (axes_ == 0 || (own.rank == loops_.rank && same_value(own.extents, loops_.extents)));
+    axes &= (1U << own.rank) - 1;
+    are_common_ = are_common_ && std::has_single_bit(axes);
+    axes_ |= axes;
+    loops_ = own;
+    add(source, source.shape());
+  }
+
+  bool are_common_ = true;
+  unsigned axes_ = 0;
+  loop_nest loops_{};
+};
+
+// One kernel does all, if each scan is used where its results lie, and all scans and reductions
+// take the same rows.
 template <class T, int Rank, class Node>
 LAZULI_PER_COMPILER bool try_with_scans(const leaf<T, Rank, device>& target, const Node& source,
                                         plan* report) {
   constexpr tree_facts left = decltype(detail::with_scans_as_maps(source))::evaluator::facts;
-  if constexpr (Node::rank == Rank && left.staged + left.reductions + left.unportable == 0) {
-    unsigned scanned = 0;
-    bool fits = source.shape() == target.shape();
-    detail::for_each_terminal(source, [&]<class Terminal>(const Terminal& node) {
-      if constexpr (is_scan<Terminal>) {
-        scanned |= Terminal::flat ? every_axis : 1U << (Rank - 1 - node.axis);
-        fits = fits && detail::fills(node, target.shape()) &&
-               (Rank <= 1 || std::has_single_bit(scanned));
-      }
-    });
-    return fits &&
-           detail::try_generated_scans(target, detail::with_scans_as_maps(source), scanned, report);
+  if constexpr (Node::rank == Rank && left.staged + left.unportable == 0) {
+    common_rows rows;
+    rows.add(source, target.shape());
+    if (source.shape() != target.shape() || rows.axis() == 0) {
+      return false;
+    }
+    if constexpr (left.reductions == 0) {
+      return detail::try_generated_scans(target, detail::with_scans_as_maps(source), rows.axis(),
+                                         report);
+    } else {
+      return detail::try_reductions_with_scans(target, detail::with_scans_as_maps(source), report);
+    }
   } else {
     return false;
   }

@@ -15,8 +15,10 @@ namespace lazuli::detail {
 template <class Node>
 inline constexpr bool is_reduction = false;
 
-template <class Target, class Node>
+// Scans are maps in the tree only for a generated kernel that runs at once.
+template <class Target, class Node, bool HasScans = false>
 struct assignment {
+  static constexpr bool has_scans = HasScans;
   using target_type = Target;
   using node_type = Node;
   using evaluator =
@@ -48,7 +50,8 @@ public:
 
   explicit lowered(plan* report, const Assignments&... each)
       : device_id_(detail::check_assignments(each...)),
-        lazy_(can_be_recorded<Space, typename Assignments::node_type...> && report == nullptr,
+        lazy_(can_be_recorded<Space, typename Assignments::node_type...> && !has_scans &&
+                  report == nullptr,
               device_id_),
         evaluator{{{lower(each)}...}}, work{{table_, table_ + count},
                                             launched_,
@@ -64,9 +67,10 @@ public:
 
 private:
   static constexpr int count = 1 + evaluator_type::facts.operands;
+  static constexpr bool has_scans = (Assignments::has_scans || ...);
 
   static constexpr runner elementwise() {
-    if constexpr ((Assignments::evaluator::bare && ...)) {
+    if constexpr (has_scans || (Assignments::evaluator::bare && ...)) {
       return nullptr;
     } else {
       constexpr int rank = most(Assignments::target_type::rank...);

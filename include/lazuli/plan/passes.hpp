@@ -1,6 +1,6 @@
-// Runs a statement with reductions. If it cannot go a row at a time, passes over the data compute
-// the reductions, innermost first, and an element-wise launch does the rest. Reductions with the
-// same loops share a pass, and the last pass also writes the outputs that it can.
+// Runs a statement with reductions. Passes over the data compute them, innermost first, until the
+// rest can go a row at a time or is element-wise. Reductions with the same loops share a pass, and
+// the last pass also writes the outputs that it can.
 #pragma once
 
 #include <lazuli/plan/by_rows.hpp>
@@ -9,6 +9,8 @@
 #include <lazuli/plan/reduction.hpp>
 #include <lazuli/plan/serial.hpp>
 
+#include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace lazuli::detail {
@@ -24,16 +26,15 @@ public:
   void run() const {
     bool last = false;
     while (!last) {
-      const reduction* leader = nullptr;
+      const reduction* const leader = next_leader();
       last = true;
-      for (const reduction& each : work_.reductions) {
-        leader = leader == nullptr && is_ready(each) ? &each : leader;
-      }
       for (const reduction& each : work_.reductions) {
         last = last && (each.how != way::pending || joins(each, *leader));
       }
       if (leader == nullptr) {
         resolve_overlaps(work_);
+      } else if (try_rest_by_rows(last)) {
+        return;
       } else {
         run_pass(*leader, last);
       }
@@ -67,7 +68,11 @@ private:
         return;
       }
     }
-    each.how = parent != nullptr && runs_serially(work_, each) ? way::serial : way::pending;
+    const bool is_serial =
+        parent != nullptr && runs_serially(work_, each, parent->nest) &&
+        (unrolls_serially(each, [](const reduction& outer) { return outer.how == way::serial; }) ||
+         each.rows() * each.result().size > work_.stored_before_looping);
+    each.how = is_serial ? way::serial : way::pending;
   }
 
   static bool is_ready(const reduction& outer) {
@@ -80,6 +85,40 @@ private:
 
   static bool joins(const reduction& each, const reduction& leader) {
     return is_ready(each) && each.has_loops_of(leader);
+  }
+
+  // The reductions with the commonest loops come last, so that they may go a row at a time.
+  [[nodiscard]] const reduction* next_leader() const {
+    const reduction* leader = nullptr;
+    index_t fewest = INT64_MAX;
+    for (const reduction& each : work_.reductions) {
+      if (!is_ready(each)) {
+        continue;
+      }
+      index_t elements = 0;
+      for (const reduction& other : work_.reductions) {
+        elements += other.how == way::pending && other.has_loops_of(each) ? other.nest.size() : 0;
+      }
+      if (elements < fewest) {
+        fewest = elements;
+        leader = &each;
+      }
+    }
+    return leader;
+  }
+
+  // Only a generated kernel mixes stored, serial and shared reductions. A last pass that writes
+  // every output needs no help.
+  [[nodiscard]] bool try_rest_by_rows(bool last) const {
+    const auto is_bare = [](const output& each) { return each.bare; };
+    if (work_.run_unrolled == nullptr ||
+        (last && std::all_of(work_.outputs.first, work_.outputs.last, is_bare))) {
+      return false;
+    }
+    return std::any_of(work_.reductions.first, work_.reductions.last,
+                       [this](const reduction& each) {
+                         return each.how == way::pending && by_rows::try_to_run(work_, each, true);
+                       });
   }
 
   static axis_map map_into(const reduction& leader, const reduction& member) {
@@ -138,13 +177,17 @@ private:
                             "the results of a reduction are used by a later step");
     results.data = member.memory.data();
     results.storage = member.memory.storage();
-    for (const reduction& reader : work_.reductions) {
+    for (reduction& reader : work_.reductions) {
+      if (reader.how == way::skipped && reader.first_equal == member.first_equal) {
+        reader.lender = reader.lender == nullptr ? &member : reader.lender;
+      }
       if (&reader == &member || reader.lender == &member) {
         operand& seen = reader.result();
         seen.data = results.data;
         seen.storage = results.storage;
         seen.advance(std::exchange(seen.first, 0));
-        if (output& target = output_of(reader); reader.parent == nullptr && target.bare) {
+        if (output& target = output_of(reader);
+            reader.parent == nullptr && target.bare && reader.how != way::skipped) {
           target.held = seen;
           target.progress = progress::computed;
         }
@@ -208,7 +251,7 @@ private:
 };
 
 // Whatever can fail does so before any destination is written.
-inline void run_reductions(const reducing& work) {
+LAZULI_OUT_OF_LINE void run_reductions(const reducing& work) {
   begin_outputs(work);
   for (reduction& each : work.reductions) {
     each.first_equal = work.reductions.first;
@@ -216,7 +259,8 @@ inline void run_reductions(const reducing& work) {
       ++each.first_equal;
     }
   }
-  if ((work.run_unrolled == nullptr || !work.run_unrolled(work)) && !try_by_rows(work)) {
+  if ((work.run_unrolled == nullptr || !work.run_unrolled(work)) &&
+      !by_rows::try_to_run(work, *work.reductions.first, false)) {
     passes(work).run();
   }
 }

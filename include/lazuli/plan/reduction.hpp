@@ -41,6 +41,19 @@ struct reduction {
     return {nest.operands.first + 2, nest.operands.last};
   }
 
+  [[nodiscard]] bool is_stored() const {
+    return (lender == nullptr ? how : lender->how) == way::stored;
+  }
+
+  // Whether neither it nor one that it lies within has been stored.
+  [[nodiscard]] bool is_needed() const {
+    const reduction* outer = this;
+    while (outer != nullptr && !outer->is_stored()) {
+      outer = outer->parent;
+    }
+    return outer == nullptr;
+  }
+
   [[nodiscard]] index_t length() const { return product(reduced_axes); }
   [[nodiscard]] index_t rows() const { return product(~reduced_axes); }
 
@@ -92,6 +105,8 @@ struct reducing : compound {
 
   // Up to this many bytes, the results of an inner reduction that is too long to unroll are stored.
   index_t stored_before_looping = 0;
+
+  bool has_scans = false; // along the reduced axis, which must then keep its direction
 };
 
 // Specialised by each back end with `run_pass<Evaluator>` and `run_by_rows<Evaluator>`.

@@ -32,6 +32,10 @@ public:
       : kernel_(kernel), each_(each), loop_axes_(kernel.reduced_axes & ~each.tile.whole_axes) {
     work.reduced_axes = kernel.reduced_axes;
     work.sweeps = sweeps.count;
+    work.needs_whole_rows =
+        sweeps.reducing != 1 ||
+        std::any_of(kernel.interior.begin(), kernel.interior.end(),
+                    [](const instruction& one) { return one.op == operation::reduce; });
     const bool in_double =
         std::any_of(kernel.interior.begin(), kernel.interior.end(), [&](const instruction& one) {
           return one.op == operation::load && one.type == symbol_of<double> &&

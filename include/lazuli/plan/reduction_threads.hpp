@@ -33,14 +33,15 @@ struct reduction_work {
   unsigned reduced_axes = 0;
   int sweeps = 1;
   bool scans = false;
-  bool packs = false;        // whether it is a selection
-  bool streams = false;      // whether it reads or writes memory, and not only the cache
-  index_t loaded_bytes = 0;  // of registers at each place
-  index_t fetched_bytes = 0; // of memory, for those
-  index_t kept_bytes = 0;    // of registers at each place, from one sweep to the next
-  index_t state_bytes = 0;   // of the states of its reductions
-  index_t run_bytes = 0;     // between neighbouring threads, in the largest operand
-  index_t instructions = 0;  // at each place
+  bool needs_whole_rows = true; // unless all that it merges is one sweep of scans
+  bool packs = false;           // whether it is a selection
+  bool streams = false;         // whether it reads or writes memory, and not only the cache
+  index_t loaded_bytes = 0;     // of registers at each place
+  index_t fetched_bytes = 0;    // of memory, for those
+  index_t kept_bytes = 0;       // of registers at each place, from one sweep to the next
+  index_t state_bytes = 0;      // of the states of its reductions
+  index_t run_bytes = 0;        // between neighbouring threads, in the largest operand
+  index_t instructions = 0;     // at each place
 };
 
 // A block is `inner` places across the rows, times `lanes` along them, times `outer` across.
@@ -82,8 +83,8 @@ public:
       threads.inner = static_cast<int>(
           smaller(power_from(side_by_side), work.scans ? warp_size / 2 : warp_size));
     }
-    in_registers = work.scans || (work.sweeps > 1 && try_to_hold_rows());
-    if (work.scans) {
+    in_registers = !work.needs_whole_rows || (work.sweeps > 1 && try_to_hold_rows());
+    if (!work.needs_whole_rows) {
       hold_stretches();
     } else if (!in_registers) {
       step_along_rows();

@@ -50,16 +50,25 @@ inline bool is_all_pairs(const reduction& inner) {
 }
 
 // Whether a generated kernel could unroll it, within the serial reductions around it.
-inline bool unrolls_serially(const reduction& inner) {
+template <class IsSerial>
+bool unrolls_serially(const reduction& inner, const IsSerial& is_serial) {
   index_t lowered = inner.length();
-  for (const reduction* outer = inner.parent; outer->how == reduction::way::serial;
+  for (const reduction* outer = inner.parent; outer != nullptr && is_serial(*outer);
        outer = outer->parent) {
     lowered *= outer->length();
   }
   return inner.length() <= max_unrolled && lowered <= max_lowered;
 }
 
-inline bool runs_serially(const reducing& work, const reduction& inner) {
+// The same as the next launch has them.
+inline bool unrolls_in_launch(const reducing& work, const reduction& inner) {
+  return unrolls_serially(inner, [&](const reduction& outer) {
+    return work.in_launch(outer.result()).use == role::serial;
+  });
+}
+
+// `around` is the loops of the reduction or the output that uses its results.
+inline bool runs_serially(const reducing& work, const reduction& inner, const loop_nest& around) {
   // Any reduction may give its loops to the pass that this one runs in.
   for (const reduction& each : work.reductions) {
     if (each.nest.rank > serial_axis(inner.height)) {
@@ -68,19 +77,32 @@ inline bool runs_serially(const reducing& work, const reduction& inner) {
   }
   axis_map map;
   if (inner.length() == 0 || single_loop(inner) == max_rank ||
-      !follow_results(inner, inner.result(), inner.parent->nest, map)) {
+      !follow_results(inner, inner.result(), around, map)) {
     return false;
   }
-  if (!unrolls_serially(inner) &&
-      inner.rows() * inner.result().size <= work.stored_before_looping) {
-    return false;
-  }
-  const index_t uses = inner.parent->nest.size() / inner.rows();
+  const index_t uses = around.size() / inner.rows();
   if (inner.length() <= short_row) {
     return uses <= short_row;
   }
   return uses == 1 && is_all_pairs(inner) &&
          (inner.length() <= long_serial_row || inner.rows() >= enough_serial_rows);
+}
+
+// Marks a reduction as serial in the launch, and returns the map for its source. `map` is that of
+// the loops around it.
+inline axis_map make_serial(const reducing& work, const reduction& inner, const loop_nest& around,
+                            const axis_map& map) {
+  axis_map within;
+  follow_results(inner, inner.result(), around, within);
+  axis_map whole;
+  for (int axis = 0; axis < max_rank; ++axis) {
+    whole.from[axis] = map.from[axis] < 0 ? -1 : within.from[map.from[axis]];
+  }
+  whole.from[serial_axis(inner.height)] = single_loop(inner);
+  operand& result = work.in_launch(inner.result());
+  result.use = role::serial;
+  result.first = inner.length();
+  return whole;
 }
 
 // Takes the source of a reduction into a launch, with the serial reductions within it.
@@ -89,17 +111,7 @@ inline void take_in_source(const reducing& work, const reduction& outer, const a
   take_in(work, outer.sources(), map);
   for (const reduction& inner : range<const reduction>{&outer + 1, &outer + 1 + outer.inside}) {
     if (inner.parent == &outer && inner.how == reduction::way::serial) {
-      axis_map within;
-      follow_results(inner, inner.result(), outer.nest, within);
-      axis_map whole;
-      for (int axis = 0; axis < max_rank; ++axis) {
-        whole.from[axis] = map.from[axis] < 0 ? -1 : within.from[map.from[axis]];
-      }
-      whole.from[serial_axis(inner.height)] = single_loop(inner);
-      operand& result = work.in_launch(inner.result());
-      result.use = role::serial;
-      result.first = inner.length();
-      take_in_source(work, inner, whole);
+      take_in_source(work, inner, make_serial(work, inner, outer.nest, map));
     }
   }
 }

@@ -14,7 +14,8 @@ struct symbol {
   const char* (*signature)(); // the text of a function's signature, which ends in the type's name
   int size;                   // 0 for a functor without state
   int alignment;
-  int cost;
+  int cost; // in instructions
+  bool has_fast_path;
   int count;              // of its values, if it is a narrow unsigned integer, and otherwise 0
   const symbol* computed; // the type in which arithmetic on it is done, if that is another
 };
@@ -42,9 +43,10 @@ struct described {
     }
   }
 
-  static constexpr symbol value{signature_with<T>, std::is_empty_v<T> ? 0 : int{sizeof(T)},
-                                alignof(T),        cost_of<T>,
-                                count(),           computed()};
+  static constexpr symbol value{
+      signature_with<T>,  std::is_empty_v<T> ? 0 : int{sizeof(T)}, alignof(T),
+      instructions_of<T>, requires { requires T::has_fast_path; }, count(),
+      computed()};
 };
 
 // For a type that portable code can name.

@@ -53,6 +53,13 @@ struct fold_backend<device> {
     }
   }
 
+  template <class Root>
+  LAZULI_PER_COMPILER static bool run_rows_with_scans(const reducing& work, fold_nest& nest) {
+    const portable_tree tree = tree_of<Root>();
+    return (tree.needs_generated() || is_worth_compiling(nest.size(), tree.facts)) &&
+           try_generated(work, nest, tree);
+  }
+
 private:
   template <class Root>
   LAZULI_PER_COMPILER static constexpr portable_tree tree_of() {

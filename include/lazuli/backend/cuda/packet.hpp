@@ -71,6 +71,10 @@ LAZULI_PORTABLE(
             same_bits<machine_word<sizeof(Packet)>>(values);
       }
 
+      // The compiler moves a load down to its first use, even past a branch, where it then starts
+      // only when earlier loads have arrived. It moves none past this.
+      LAZULI_INLINE void start_loads() { asm volatile("" ::: "memory"); }
+
       // Into the second-level cache. The address need not be valid.
       LAZULI_INLINE void prefetch([[maybe_unused]] const void* address) {
         LAZULI_IF_DEVICE(asm volatile("prefetch.global.L2 [%0];" ::"l"(address));)

@@ -19,39 +19,38 @@
   ;)
 
 // The same where `complex_math` extends it to complex numbers.
-#define LAZULI_MATH(form, name)                                                                    \
-  form(struct name : at_high_cost<takes_floating> { \
-    template <std::floating_point T> \
-    LAZULI_INLINE T operator()(T x) const { \
+#define LAZULI_MATH(form, name, size)                                                              \
+  form(struct name : at_high_cost<takes_floating> {                                                \
+    static constexpr int instructions = size;                                                      \
+    template <std::floating_point T>                                                               \
+    LAZULI_INLINE T operator()(T x) const {                                                        \
       return std::name(x);                                                                         \
-  }                                                                                                \
-  template <class T>                                                                               \
-  LAZULI_INLINE complex<T> operator()(complex<T> z) const {                                        \
-    return complex_math::name(z);                                                                  \
-  }                                                                                                \
-  }                                                                                                \
-  ;)
+    }                                                                                              \
+    template <class T>                                                                             \
+    LAZULI_INLINE complex<T> operator()(complex<T> z) const {                                      \
+      return complex_math::name(z);                                                                \
+    }                                                                                              \
+  };)
 
 #define LAZULI_STANDARD_MATH(form)                                                                 \
-  LAZULI_MATH(form, sqrt)                                                                          \
-  LAZULI_MATH(form, exp)                                                                           \
-  LAZULI_MATH(form, expm1)                                                                         \
-  LAZULI_MATH(form, log)                                                                           \
-  LAZULI_MATH(form, log1p)                                                                         \
-  LAZULI_MATH(form, log2)                                                                          \
-  LAZULI_MATH(form, log10)                                                                         \
-  LAZULI_MATH(form, sin)                                                                           \
-  LAZULI_MATH(form, cos)                                                                           \
-  LAZULI_MATH(form, tan)                                                                           \
-  LAZULI_MATH(form, asin)                                                                          \
-  LAZULI_MATH(form, acos)                                                                          \
-  LAZULI_MATH(form, atan)                                                                          \
-  LAZULI_MATH(form, sinh)                                                                          \
-  LAZULI_MATH(form, cosh)                                                                          \
-  LAZULI_MATH(form, tanh)                                                                          \
-  LAZULI_MATH(form, asinh)                                                                         \
-  LAZULI_MATH(form, acosh)                                                                         \
-  LAZULI_MATH(form, atanh)                                                                         \
+  LAZULI_MATH(form, exp, costly)                                                                   \
+  LAZULI_MATH(form, expm1, costly)                                                                 \
+  LAZULI_MATH(form, log, costly)                                                                   \
+  LAZULI_MATH(form, log1p, costly)                                                                 \
+  LAZULI_MATH(form, log2, costly)                                                                  \
+  LAZULI_MATH(form, log10, costly)                                                                 \
+  LAZULI_MATH(form, sin, with_range_reduction)                                                     \
+  LAZULI_MATH(form, cos, with_range_reduction)                                                     \
+  LAZULI_MATH(form, tan, with_range_reduction)                                                     \
+  LAZULI_MATH(form, asin, costly)                                                                  \
+  LAZULI_MATH(form, acos, costly)                                                                  \
+  LAZULI_MATH(form, atan, costly)                                                                  \
+  LAZULI_MATH(form, sinh, costly)                                                                  \
+  LAZULI_MATH(form, cosh, costly)                                                                  \
+  LAZULI_MATH(form, tanh, costly)                                                                  \
+  LAZULI_MATH(form, asinh, costly)                                                                 \
+  LAZULI_MATH(form, acosh, costly)                                                                 \
+  LAZULI_MATH(form, atanh, costly)                                                                 \
   LAZULI_REAL_MATH(form, cbrt)                                                                     \
   LAZULI_REAL_MATH(form, exp2)                                                                     \
   LAZULI_REAL_MATH(form, erf)                                                                      \
@@ -79,6 +78,29 @@ inline constexpr const char* standard_math =
 
 LAZULI_PORTABLE(
     math, namespace lazuli::detail::fn {
+      struct sqrt : at_high_cost<takes_floating> {
+        template <std::floating_point T>
+        LAZULI_INLINE T operator()(T x) const {
+          return std::sqrt(x);
+        }
+
+        template <class T>
+        LAZULI_INLINE complex<T> operator()(complex<T> z) const {
+          return complex_math::sqrt(z);
+        }
+
+        // As for a quotient. Zero, infinity and what is negative leave a NaN.
+        LAZULI_INLINE static float fast_path(bool& holds, float x) {
+          float inverse = 0;
+          LAZULI_IF_DEVICE(asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));)
+          LAZULI_IF_HOST(inverse = static_cast<float>(1 / std::sqrt(double{x}));)
+          const float estimate = x * inverse;
+          const float result = std::fma(std::fma(-estimate, estimate, x), inverse / 2, estimate);
+          holds &= result >= 0x1p-50F;
+          return result;
+        }
+      };
+
       struct hypot : at_high_cost<takes_real_floating> {
         template <class T>
         LAZULI_INLINE T operator()(T x, T y) const {

@@ -3,7 +3,6 @@
 
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
 #include <lazuli/backend/cuda/generate/reduction_writer.hpp>
-#include <lazuli/backend/cuda/generate/scan_writer.hpp>
 #include <lazuli/backend/cuda/generate/workspace.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/program/cut_sweeps.hpp>
@@ -27,8 +26,7 @@ struct scheduled_reduction {
   reduction_layout layout;
 
   [[nodiscard]] std::string source() const {
-    return (schedule.work.scans ? scan_writer::write : reduction_writer::write)(
-        parts.kernel, schedule.each, layout.threads);
+    return reduction_writer::write(parts.kernel, schedule.each, layout.threads);
   }
 
 private:
@@ -42,9 +40,13 @@ private:
   }
 };
 
-// Rows that fit in registers are read once whatever their sweeps. Others take as few as they can.
+// Rows that fit in registers are read once whatever their sweeps. Others take as few as they can,
+// but with scans they have no kernels.
 inline cut_program programs_of(program whole) {
   if (sweeps_of(whole).count > 1 && !scheduled_reduction(whole).layout.in_registers) {
+    if (whole.has_scans()) {
+      return {};
+    }
     join_sweeps(whole);
     if (!scheduled_reduction(whole).layout.suits_sweeps()) {
       return sweep_cutter::run(whole);
@@ -113,7 +115,7 @@ prepare_program(const program& given, const generator_target& target, kernel_cac
   return step;
 }
 
-[[gnu::cold]] inline void describe_program(const program& whole, const char* reason_if_elementwise,
+[[gnu::cold]] inline bool describe_program(const program& whole, const char* reason_if_elementwise,
                                            plan& report) {
   const cut_program all = programs_of(whole);
   if (all.temporary_bytes > 0) {
@@ -124,6 +126,7 @@ prepare_program(const program& given, const generator_target& target, kernel_cac
     add_step(report, step_for(part, all.parts.count() == 1 ? reason_if_elementwise
                                                            : "it uses the results of reductions"));
   }
+  return !all.parts.empty();
 }
 
 LAZULI_PER_LIBRARY inline void queue_all(prepared_statement ready, const setting& where) {
@@ -150,15 +153,19 @@ LAZULI_PER_LIBRARY inline void queue_all(prepared_statement ready, const setting
 }
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): with lazuli::compiled, one file includes this
-LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const setting& where) {
+LAZULI_COMPILED_FN bool run_generated_reductions(const tape& statement, const setting& where) {
   if (where.report != nullptr) {
-    describe_program(optimised(program_of(statement)), "each of its rows has one element",
-                     *where.report);
-  } else if (is_being_recorded()) {
-    current_record().add(current_record(), statement);
-  } else {
-    queue_all(prepared(statement, prepare_program), where);
+    return describe_program(optimised(program_of(statement)), "each of its rows has one element",
+                            *where.report);
   }
+  if (is_being_recorded()) {
+    current_record().add(current_record(), statement);
+    return true;
+  }
+  prepared_statement ready = prepared(statement, prepare_program);
+  const bool has_kernels = !ready.launches.empty();
+  queue_all(std::move(ready), where);
+  return has_kernels;
 }
 
 } // namespace lazuli::detail

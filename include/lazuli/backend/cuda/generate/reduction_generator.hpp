@@ -7,8 +7,9 @@
 
 namespace lazuli::detail {
 
-// Queues the kernels of a tape whose outer loops have reduced axes, or adds them to a plan.
-LAZULI_COMPILED_FN void run_generated_reductions(const tape& statement, const setting& where);
+// Queues the kernels of a tape whose outer loops have reduced axes, or adds them to a plan. It
+// returns false if scans wait for other scans or meet reductions, in rows too long for registers.
+LAZULI_COMPILED_FN bool run_generated_reductions(const tape& statement, const setting& where);
 
 } // namespace lazuli::detail
 

@@ -1,14 +1,15 @@
-// Writes the source of a kernel with reductions. A thread sweeps its share of its rows, and the
-// lanes of a row then merge their totals.
+// Writes the source of a kernel with reductions or scans. A thread sweeps its share of its rows,
+// and the lanes of a row then merge their totals.
 #pragma once
 
-#include <lazuli/backend/cuda/generate/row_writer.hpp>
+#include <lazuli/backend/cuda/generate/scan_writer.hpp>
 
+#include <algorithm>
 #include <string>
 
 namespace lazuli::detail {
 
-class reduction_writer : row_writer {
+class reduction_writer : scan_writer {
 public:
   static std::string write(const kernel_class& kernel, const reduction_tile& each,
                            const reduction_threads& threads) {
@@ -21,12 +22,15 @@ public:
   }
 
 private:
-  using row_writer::row_writer;
+  using scan_writer::scan_writer;
 
   list_of<tile_writer> write_values(const list_of<int>& values, const tile_box& tile,
                                     const list_of<tile_place>& places) {
     return row_writer::write_values(
         values, tile, places, [&, this](int number, int which, int position) {
+          if (body_[number].op == operation::scan) {
+            return name_of_scanned(number, which, position);
+          }
           return text_from(
               {"t", number, "[",
                which % rows_.count() * states_in_tile(number) + state_at(number, tile, position),
@@ -56,9 +60,9 @@ private:
                       "}, {", counts, "})"});
   }
 
-  void write_places(int sweep, const char* first, int count, int certain) {
-    list_of<tile_writer> tiles = write_values(sweeps_.values_of(sweep), each_.tile,
-                                              tiles_from(first, count, threads_.lanes, certain));
+  void write_places(int sweep, const list_of<tile_place>& places) {
+    list_of<tile_writer> tiles = write_values(sweeps_.values_of(sweep), each_.tile, places);
+    write_scans(totals_of(sweep, operation::scan), tiles);
     for (const int number : reductions_) {
       for (int state = 0; state < states_of(number); ++state) {
         const std::string total = text_from({"t", number, "[", state, "]"});
@@ -98,7 +102,8 @@ private:
     out_.open({"for (int trip = 0; ",
                carries ? text_from({"trip < ", max_plain_trips, " && "}) : "", has_all,
                "; ++trip, ", advance, ")"});
-    write_places(sweep, place.c_str(), threads_.unrolled, threads_.unrolled);
+    write_places(sweep,
+                 tiles_from(place.c_str(), threads_.unrolled, threads_.lanes, threads_.unrolled));
     out_.close();
     if (carries) {
       for (const int number : reductions_) {
@@ -111,7 +116,7 @@ private:
     }
     if (threads_.unrolled > 1) {
       out_.open({"if (", place, " < grid.length)"});
-      write_places(sweep, place.c_str(), threads_.unrolled - 1, 1);
+      write_places(sweep, tiles_from(place.c_str(), threads_.unrolled - 1, threads_.lanes, 1));
       out_.close();
     }
   }
@@ -143,7 +148,7 @@ private:
   }
 
   void write_sweep(int sweep) {
-    reductions_ = totals_of(sweep);
+    reductions_ = totals_of(sweep, operation::reduce);
     out_.line({"// Sweep ", sweep + 1, " of ", sweeps_.count, "."});
     for (const int number : reductions_) {
       std::string identities;
@@ -152,13 +157,15 @@ private:
       }
       out_.line({name_of(state_type(number)), " t", number, "[] = {", identities, "};"});
     }
-    if (threads_.loops == 0) {
-      write_places(sweep, "lane", threads_.unrolled, threads_.certain);
+    if (has_scans_) {
+      write_places(sweep, tiles_in_order());
+    } else if (threads_.loops == 0) {
+      write_places(sweep, tiles_from("lane", threads_.unrolled, threads_.lanes, threads_.certain));
     } else {
       write_loops(sweep);
     }
     merge_lanes(sweep + 1 < sweeps_.count);
-    if (threads_.is_split != 0) {
+    if (threads_.is_split != 0 && !has_scans_) {
       merge_blocks();
     }
   }
@@ -171,6 +178,8 @@ private:
     }
   }
 
+  bool has_scans_ = std::any_of(body_.begin(), body_.end(),
+                                [](const instruction& each) { return each.op == operation::scan; });
   list_of<int> reductions_; // of the current sweep
 };
 

@@ -46,15 +46,14 @@ LAZULI_OUT_OF_LINE bool try_generated(const reducing& work, const fold_nest& nes
   }
   tape statement{nullptr, nest.operands.first, loops_of(nest, (1U << nest.reduced) - 1), {}, {}};
   tree.record(statement, work.evaluate.evaluator);
-  run_generated_reductions(statement, work.where);
-  return true;
+  return run_generated_reductions(statement, work.where);
 }
 
 // One sweep, which computes the reductions that the table marks as written.
 LAZULI_OUT_OF_LINE bool try_generated_pass(const reducing& work, const fold_nest& nest,
                                            const portable_tree& tree) {
   for (const reduction& each : work.reductions) {
-    if (work.in_launch(each.result()).use == role::serial && !unrolls_serially(each)) {
+    if (work.in_launch(each.result()).use == role::serial && !unrolls_in_launch(work, each)) {
       return false;
     }
   }

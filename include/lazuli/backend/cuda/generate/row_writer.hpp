@@ -78,9 +78,9 @@ protected:
   }
 
   // The reductions or scans of a sweep.
-  [[nodiscard]] list_of<int> totals_of(int sweep) const {
+  [[nodiscard]] list_of<int> totals_of(int sweep, operation kind) const {
     list_of<int> totals = sweeps_.results_of(sweep);
-    std::erase_if(totals, [this](int number) { return !merges(body_[number].op); });
+    std::erase_if(totals, [&, this](int number) { return body_[number].op != kind; });
     return totals;
   }
 

@@ -1,5 +1,5 @@
-// Writes the source of a kernel with scans. A block holds a stretch of its rows in registers, of
-// which each warp has a part. If the rows go on, it adds the totals of the blocks before it.
+// Writes the scans of a kernel. A block holds a stretch of its rows in registers, of which each
+// warp has a part. If the rows go on, it adds the totals of the blocks before it.
 #pragma once
 
 #include <lazuli/backend/cuda/generate/row_writer.hpp>
@@ -8,35 +8,26 @@
 
 namespace lazuli::detail {
 
-class scan_writer : row_writer {
-public:
-  static std::string write(const kernel_class& kernel, const reduction_tile& each,
-                           const reduction_threads& threads) {
-    scan_writer work(kernel, each, threads);
-    work.write_all();
-    return work.source();
-  }
-
-private:
+class scan_writer : protected row_writer {
+protected:
   using row_writer::row_writer;
 
-  void write_all() {
-    const index_t in_warp = smaller(threads_.lanes, warp_size / threads_.inner);
-    const bool is_split = threads_.is_split != 0;
-    out_.line({"const coordinate first = ",
-               is_split
-                   ? text_from({"coordinate(split) * ", threads_.lanes * threads_.unrolled, " + "})
-                   : "",
-               "lane / ", in_warp, " * ", in_warp * threads_.unrolled, " + lane % ", in_warp, ";"});
-    const list_of<tile_place> places =
-        tiles_from("first", threads_.unrolled, static_cast<int>(in_warp), 0);
-    const auto name_of_total = [this](int number, int which, int position) {
-      return text_from({"t", number, "[", state_at(number, each_.tile, position), "][", which, "][",
-                        along_row(position), "]"});
-    };
-    list_of<tile_writer> tiles =
-        write_values(sweeps_.values_of(0), each_.tile, places, name_of_total);
-    const list_of<int> scans = totals_of(0);
+  list_of<tile_place> tiles_in_order() {
+    const std::string first = out_.named(text_from(
+        {threads_.is_split != 0
+             ? text_from({"coordinate(split) * ", threads_.lanes * threads_.unrolled, " + "})
+             : "",
+         "lane / ", in_warp(), " * ", in_warp() * threads_.unrolled, " + lane % ", in_warp()}));
+    return tiles_from(first.c_str(), threads_.unrolled, in_warp(), 0);
+  }
+
+  [[nodiscard]] std::string name_of_scanned(int number, int tile, int position) const {
+    return text_from({"t", number, "[", state_at(number, each_.tile, position), "][", tile, "][",
+                      along_row(position), "]"});
+  }
+
+  void write_scans(const list_of<int>& scans, list_of<tile_writer>& tiles) {
+    const bool is_split = threads_.is_split != 0 && !scans.empty();
     const list_of<index_t> firsts = first_words(scans);
     if (is_split) {
       out_.line({"const earlier_blocks<", threads_.inner, ", ", threads_.lanes, ", ", firsts.back(),
@@ -56,11 +47,16 @@ private:
         out_.line({"earlier.add_to<", op, ">(starts", number, ", ", firsts[i], ", ",
                    identity_of(number), ", totals", number, ", ", shared_for(number), ");"});
       }
-      if (is_split || threads_.lanes > in_warp) {
+      if (is_split || threads_.lanes > in_warp()) {
         out_.line({"start_from<", op, ">(starts", number, ", t", number, ");"});
       }
     }
-    write_values(sweeps_.values_of(1), each_.tile, places, name_of_total);
+  }
+
+private:
+  // How many lanes of a row one warp has.
+  [[nodiscard]] int in_warp() const {
+    return static_cast<int>(smaller(threads_.lanes, warp_size / threads_.inner));
   }
 
   // The order of a position among those that its tile has on one row.

@@ -27,7 +27,7 @@ LAZULI_OUT_OF_LINE bool try_in_order(const loop_nest& nest, unsigned scanned,
                        {},
                        {}};
         tree.record(statement, evaluator);
-        run_generated_reductions(statement, where);
+        can = run_generated_reductions(statement, where);
       }
     });
   }

@@ -7,6 +7,7 @@
 
 #include <initializer_list>
 #include <string>
+#include <utility>
 
 namespace lazuli::detail {
 
@@ -24,6 +25,26 @@ public:
       line({"const auto v", count_++, " = ", expression, ";"});
     }
     return text_from({"v", entry->second});
+  }
+
+  // The same for a variable that is first given another expression. It also says if it is new.
+  std::pair<std::string, bool> named_variable(const std::string& expression,
+                                              const std::string& first) {
+    const auto [entry, is_new] = known_.try_emplace(expression, count_);
+    if (is_new) {
+      line({"auto v", count_++, " = ", first, ";"});
+    }
+    return {text_from({"v", entry->second}), is_new};
+  }
+
+  // Declares a flag that is true.
+  std::string new_flag() {
+    line({"bool v", count_, " = true;"});
+    return text_from({"v", count_++});
+  }
+
+  [[nodiscard]] bool knows(const std::string& expression) const {
+    return known_.contains(expression);
   }
 
   // Starts the body of a loop or a condition.

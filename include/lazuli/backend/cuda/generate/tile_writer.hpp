@@ -6,6 +6,7 @@
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/tile_box.hpp>
+#include <lazuli/plan/value_order.hpp>
 
 #include <string>
 #include <string_view>
@@ -52,20 +53,32 @@ public:
       : out_(out), body_(body), tile_(tile), place_(std::move(place)), reduced_axes_(reduced_axes),
         names_(body.size() * static_cast<std::size_t>(tile.size())) {}
 
-  // Loads that need no value come first, so that all are in flight before anything waits.
+  // Loads come as early as their addresses allow, so that all are in flight before anything waits.
   static void write(list_of<tile_writer>& tiles, const list_of<int>& values) {
-    for (const int phase : {0, 1, 2}) {
-      for (const int number : values) {
-        const instruction& each = tiles[0].body_[number];
-        const bool early =
-            each.op == operation::load && each.terms.empty() && each.guard == no_value;
-        if (phase == (early ? 0 : (each.op == operation::store ? 2 : 1))) {
-          for (tile_writer& tile : tiles) {
-            tile.write_value(number);
-          }
+    const kernel_body& body = tiles[0].body_;
+    source_writer& out = tiles[0].out_;
+    seldom reports;
+    const auto write_all = [&](const list_of<int>& numbers) {
+      for (const int number : numbers) {
+        seldom exact;
+        for (tile_writer& tile : tiles) {
+          tile.write_value(number, body[number].op == operation::check ? reports : exact);
         }
+        exact.write(out);
+      }
+    };
+    const value_order order(body, values);
+    for (const list_of<int>& round : order.rounds) {
+      const std::size_t length = out.text.size();
+      write_all(round);
+      if (order.may_branch && out.text.size() > length) {
+        out.line({"start_loads();"});
       }
     }
+    std::exchange(reports, {}).write(out);
+    write_all(order.rest);
+    reports.write(out);
+    write_all(order.stores);
   }
 
   // Of the sectors that it will store to, if a condition holds.
@@ -165,7 +178,23 @@ private:
         {"(", plus(line_of(each, position, as), literal_part(each, position) + moved), ")"});
   }
 
-  void write_value(int number) {
+  // Statements that are seldom needed, which take one branch between them.
+  struct seldom {
+    std::string unless;
+    list_of<std::string> statements;
+
+    void write(source_writer& out) const {
+      if (!statements.empty()) {
+        out.open({"if (!(", unless, "))"});
+        for (const std::string& each : statements) {
+          out.line({each});
+        }
+        out.close();
+      }
+    }
+  };
+
+  void write_value(int number, seldom& later) {
     const instruction& each = body_[number];
     if (!name(number, 0).empty()) { // with its group, or by the caller
       return;
@@ -176,39 +205,41 @@ private:
       }
       return;
     }
-    checks tile_checks;
+    const bool is_fast = each.op == operation::call && each.type->has_fast_path;
     for (int position = 0; position < tile_.size(); ++position) {
       const int first = tile_.first_like(position, each.axes, each.granule);
       name(number, position) = first != position             ? name(number, first)
-                               : each.op == operation::check ? check_at(each, position, tile_checks)
+                               : each.op == operation::check ? check_at(each, position, later)
+                               : is_fast                     ? fast_call_at(each, position, later)
                                                              : value_at(each, position);
-    }
-    if (!tile_checks.reports.empty()) {
-      out_.open({"if (!(", tile_checks.all_pass, "))"});
-      for (const std::string& report : tile_checks.reports) {
-        out_.line({report});
-      }
-      out_.close();
     }
   }
 
-  // The indices of a tile take one branch between them.
-  struct checks {
-    std::string all_pass;
-    list_of<std::string> reports;
-  };
+  std::string fast_call_at(const instruction& each, int position, seldom& exact) {
+    const std::string call = call_of(each, position, "");
+    if (!out_.knows(call) && exact.unless.empty()) {
+      exact.unless = out_.new_flag();
+    }
+    const auto [variable, is_new] =
+        out_.named_variable(call, text_from({name_of(each.type), "::fast_path(",
+                                             arguments_of(each, position, exact.unless), ")"}));
+    if (is_new) {
+      exact.statements.push_back(text_from({variable, " = ", call, ";"}));
+    }
+    return variable;
+  }
 
   // The first element stands in for one that is out of range.
-  std::string check_at(const instruction& each, int position, checks& all) {
+  std::string check_at(const instruction& each, int position, seldom& all) {
     const std::string& index = name(each.arguments[0], position);
     const std::string extent = text_of_number(each.extent);
     const std::string place = named(text_from({"from_front(", index, ", ", extent, ")"}));
     const std::string passes = named(text_from({place, " < decltype(", place, ")(", extent, ")"}));
     std::string guard = condition_for(each);
     append_to(guard, " && ", each.guard == no_value ? "" : name(each.guard, position));
-    append_to(all.all_pass, " && ",
+    append_to(all.unless, " && ",
               guard.empty() ? passes : text_from({"(", passes, " || !(", guard, "))"}));
-    all.reports.push_back(
+    all.statements.push_back(
         text_from({guard.empty() ? "" : text_from({"if (", guard, ") "}), "in_range{", extent, "}(",
                    index, ", ", name(each.arguments[1], position), ");"}));
     return named(text_from({passes, " ? ", place, " : 0"}));
@@ -239,13 +270,18 @@ private:
     }
   }
 
-  std::string call_of(const instruction& each, int position, std::string arguments) {
-    const bool has_state = each.type->size != 0;
-    for (int i = has_state ? 1 : 0; i < each.arguments.count(); ++i) {
-      arguments += text_from({arguments.empty() ? "" : ", ", name(each.arguments[i], position)});
+  // They follow any that are given. A functor's state is none.
+  std::string arguments_of(const instruction& each, int position, std::string given) {
+    for (int i = each.type->size != 0 ? 1 : 0; i < each.arguments.count(); ++i) {
+      append_to(given, ", ", name(each.arguments[i], position));
     }
-    return text_from({has_state ? name(each.arguments[0], position) : name_of(each.type) + "{}",
-                      "(", arguments, ")"});
+    return given;
+  }
+
+  std::string call_of(const instruction& each, int position, const std::string& arguments) {
+    return text_from(
+        {each.type->size != 0 ? name(each.arguments[0], position) : name_of(each.type) + "{}", "(",
+         arguments_of(each, position, arguments), ")"});
   }
 
   // Neighbours that are known to be of one batch share it.
