@@ -344,3 +344,31 @@ TEST_CASE("reductions and scans repeat bit for bit on many streams at once (devi
     CHECK(lz::to_vector(each) == alone);
   }
 }
+
+LAZULI_REDUCTIONS("rows take in short reductions, and follow those that are stored") {
+  test::need_generated_kernels();
+  dice roll(5);
+  const auto check = [&](int kernels, const auto& make, auto... operands) {
+    const auto there = make(operands.view_of(operands.there)...);
+    auto out = empty_like(there);
+    CHECK(explain(out, there).kernels == kernels);
+    CHECK((lz::to_vector(there) == lz::to_vector(make(operands.view_of(operands.here)...))));
+  };
+  for (const index_t centres : {12, 70}) {
+    check(
+        1,
+        [](const auto& x, const auto& c) {
+          const auto distances = sum(square(x(_, newaxis) - c), 2);
+          const auto excess = distances - min(distances, 1, keepdims);
+          return excess * sum(excess, 1, keepdims);
+        },
+        twins<int, 2>(roll, {501, 6}, false), twins<int, 2>(roll, {centres, 6}, false));
+  }
+  check(
+      2,
+      [](const auto& x, const auto& y) {
+        const auto gaps = x - max(x, 1, keepdims);
+        return gaps * sum(gaps - sum(y, 0), 1, keepdims) + sum(y, 0);
+      },
+      twins<int, 2>(roll, {300, 200}, false), twins<int, 2>(roll, {300, 200}, false));
+}

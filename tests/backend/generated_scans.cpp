@@ -49,6 +49,49 @@ LAZULI_SCANS("rows and columns, in one block and in several") {
   }
 }
 
+LAZULI_SCANS("they share a kernel with the reductions and scans of their rows, if those fit") {
+  test::need_generated_kernels();
+  struct schedule {
+    shape<2> extents;
+    int axis;
+    bool fits;
+  };
+  for (const auto& [extents, axis, fits] :
+       {schedule{{301, 21}, 1, true}, schedule{{7, 3000}, 1, true}, schedule{{50, 301}, 0, true},
+        schedule{{2, 70001}, 1, false}}) {
+    CAPTURE(extents);
+    dice roll(2);
+    const auto check = [&, along = axis, is_one = fits, size = extents](const auto& make) {
+      twins<int, 2> x(roll, size, false, 3);
+      const auto there = make(x.view_of(x.there), along);
+      auto out = empty_like(there);
+      CHECK((explain(out, there).kernels == 1) == is_one);
+      CHECK((lz::to_vector(there) == lz::to_vector(make(x.view_of(x.here), along))));
+    };
+    check([](const auto& x, int along) { return max(cumsum(x - 1, along) * x, along) + 1; });
+    check([](const auto& x, int along) { return cumsum(x - max(x, along, lz::keepdims), along); });
+    check([](const auto& x, int along) { return cumsum(x, along) - sum(x, along, lz::keepdims); });
+    check([](const auto& x, int along) { return cumsum(cumsum(x, along), along); });
+  }
+}
+
+LAZULI_SCANS("seeded layouts with reductions, along the same axis or another") {
+  test::need_generated_kernels();
+  test::for_random_shapes<3>(44, 6, [](dice& roll, const shape<3>& n) {
+    const auto axis = roll.between(0, 2);
+    const auto other = roll.one_in(3) ? roll.between(0, 2) : axis;
+    check_agreement(
+        [&](const auto& out, const auto& x) {
+          out =
+              exclusive_scan(x, 3, axis) + argmax(cumsum(flip(out - x), axis), other, lz::keepdims);
+        },
+        twins<int, 3>(roll, n, false), twins<std::int8_t, 3>(roll, n));
+    check_agreement([&](const auto& out,
+                        const auto& x) { out = x - sum(cumsum(out, axis), other, lz::keepdims); },
+                    twins<int, 3>(roll, n, false), twins<std::int8_t, 3>(roll, n));
+  });
+}
+
 LAZULI_SCANS("special values, and axes of one element or none") {
   test::need_generated_kernels();
   const lz::device_array<double> a{-0.0, 2, HUGE_VAL, 1, -HUGE_VAL, 1};

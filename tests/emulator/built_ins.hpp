@@ -81,6 +81,14 @@ void ptx(const char*, unsigned short& to, Floating from) {
 
 inline void ptx(const char*, float& product, float factor) { product *= factor; }
 
+// rcp and rsqrt, which take what is subnormal for zero.
+inline void ptx(const char* text, float& x) {
+  const auto flushed = [](double y) { return float(fabs(y) < 0x1p-126 ? 0 * y : y); };
+  x = flushed(1 / (text[1] == 'c' ? flushed(x) : sqrt(double{flushed(x)})));
+}
+
+inline void ptx(const char*) {}
+
 inline void ptx(const char*, const void* /*prefetched*/) {}
 
 inline void ptx(const char*, long address, long first, long second) {

@@ -33,7 +33,9 @@ std::map<const void*, habits>& loaded() {
 std::string with_calls_for_ptx(const std::string& source) {
   static const std::regex keyword(R"(\basm( volatile)?\()");
   static const std::regex operand(R"([:,]+ ?"[=+]?[a-z]"\()");
-  return std::regex_replace(std::regex_replace(source, keyword, "ptx("), operand, ", (");
+  static const std::regex clobber(R"( ?::: ?"memory")");
+  return std::regex_replace(
+      std::regex_replace(std::regex_replace(source, keyword, "ptx("), operand, ", ("), clobber, "");
 }
 
 } // namespace

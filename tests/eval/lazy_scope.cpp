@@ -214,6 +214,57 @@ LAZULI_FUSES("a vector shares the kernel of a matrix") {
   CHECK(steps.kernels <= 2);
 }
 
+LAZULI_FUSES("reductions of the same rows share a kernel with what uses them") {
+  for (const int axis : {0, 1}) {
+    const lz::plan steps = check_against_host([&]<class Space>(Space, const auto& lazy_part) {
+      auto x = noise<Space, float>(axis == 0 ? shape{24, 8 * side()} : shape{8 * side(), 200});
+      lazy_part([&] {
+        auto top = eval(max(x, axis, lz::keepdims));
+        top += 1;
+        const auto gaps = eval(top - x);
+        const auto total = eval(sum(gaps * gaps, axis, lz::keepdims));
+        x = gaps * total - top;
+      });
+      return x;
+    });
+    CHECK(steps.kernels == 1);
+    CHECK(steps.temporaries == 0);
+  }
+}
+
+LAZULI_FUSES("a reduction may overwrite what the statements before it read") {
+  const lz::plan steps = check_against_host([]<class Space>(Space, const auto& lazy_part) {
+    const auto x = noise<Space>({50 * side(), 1});
+    auto centres = noise<Space>({1, 5}, 2);
+    auto counts = noise<Space>({1, 5}, 3);
+    lazy_part([&] {
+      for (int step = 0; step < 3; ++step) {
+        const auto gaps = eval(abs(x - centres) + counts);
+        const auto nearest = eval(lz::astype<int>(gaps == min(gaps, 1, lz::keepdims)));
+        counts = lz::astype<int>(sum(nearest, 0, lz::keepdims) % 3);
+        centres = lz::astype<int>(sum(nearest * x, 0, lz::keepdims) % 7) + counts;
+      }
+    });
+    return eval(centres + 100 * counts);
+  });
+  CHECK(steps.kernels <= 6);
+}
+
+LAZULI_FUSES("a temporary is computed again after a reduction, and not stored") {
+  const lz::plan steps = check_against_host([]<class Space>(Space, const auto& lazy_part) {
+    auto w = noise<Space>({side(), 4 * side()});
+    const auto target = noise<Space>(w.shape(), 2);
+    lazy_part([&] {
+      const auto gradient = eval(w - target);
+      const auto largest = eval(max(gradient));
+      w -= gradient * largest + target;
+    });
+    return w;
+  });
+  CHECK(steps.kernels == 2);
+  CHECK(steps.bytes < 5 * 4 * side() * 4 * side() + 100);
+}
+
 LAZULI_FUSES("a value is rounded to the type of each array that it passes through") {
   test::need_generated_kernels();
   const lz::device_array<float> x{1 + 0x1p-12F};
@@ -252,6 +303,12 @@ LAZULI_FUSES("a bad index is reported though its store is dropped, and none in a
   out = take(table, places + 4);
   out = 0;
   LAZULI_CHECK_THROWS(lz::synchronize(), lz::index_error, "index 3");
+
+  lz::device_array<int, 0> total;
+  out = take(table, places + 6);
+  total = max(places * 2);
+  out = total;
+  LAZULI_CHECK_THROWS(lz::synchronize(), lz::index_error, "out of");
 }
 
 LAZULI_FUSES("a long loop is planned once, with the scalars of each turn") {

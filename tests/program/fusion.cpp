@@ -20,6 +20,7 @@ struct tally {
   int kernels = 0;
   int shadows = 0;
   int fused_reductions = 0;
+  int several_sweeps = 0;
 };
 
 class interpreting_runner {
@@ -70,6 +71,7 @@ public:
       machine.run(optimised(each.whole), roll_.one_in(2));
       ++counts_.kernels;
       counts_.fused_reductions += each.whole.reduced_axes != 0 && each.steps > 1 ? 1 : 0;
+      counts_.several_sweeps += sweeps_of(each.whole).count > 1 ? 1 : 0;
     }
     steps_.clear(true);
   }
@@ -143,6 +145,7 @@ TEST_CASE("fused programs give what their statements give") {
   CHECK(2 * counts.kernels < counts.steps);
   CHECK(counts.shadows > 100);
   CHECK(counts.fused_reductions > 10);
+  CHECK(counts.several_sweeps > 10);
 }
 
 TEST_CASE("so do those that are large enough to have an interior") {

@@ -4,12 +4,13 @@
 #include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/expr/functions/bitwise.hpp>
 #include <lazuli/expr/functions/indices.hpp>
+#include <lazuli/program/cut_sweeps.hpp>
 #include <lazuli/program/fusion/sequence.hpp>
 #include <lazuli/program/passes.hpp>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
-#include <map>
 #include <stdexcept>
 #include <vector>
 
@@ -25,24 +26,27 @@ public:
               std::vector<std::byte*> origins)
       : regions_(regions), origins_(std::move(origins)) {}
 
-  // As a kernel does, it takes the interior in a program of its own.
+  // As a kernel does, it takes the interior in a program of its own, and sweeps each row in turn.
   void run(const program& whole, bool backwards) {
     const program interior = whole.reduced_axes == 0 ? interior_of(whole) : whole;
-    for (index_t count = 0; count < whole.size(); ++count) {
-      index_t at[lazuli::max_rank]{};
-      index_t within[lazuli::max_rank]{};
-      bool is_inside = true;
-      index_t rest = backwards ? whole.size() - 1 - count : count;
-      for (int axis = 0; axis < whole.rank; rest /= whole.extents[axis++]) {
-        at[axis] = rest % whole.extents[axis];
-        within[axis] = at[axis] - interior.origin[axis];
-        is_inside = is_inside && within[axis] >= 0 && within[axis] < interior.extents[axis];
+    const lazuli::detail::row_sweeps sweeps = sweeps_of(whole);
+    const index_t rows = whole.size(~whole.reduced_axes);
+    const index_t length = whole.size(whole.reduced_axes);
+    for (index_t count = 0; count < rows; ++count) {
+      const index_t row = backwards ? rows - 1 - count : count;
+      if (whole.reduced_axes == 0) {
+        run_position(whole, interior, row);
+        continue;
       }
-      run_at(is_inside ? interior : whole, is_inside ? within : at);
-    }
-    for (const auto& [address, total] : std::exchange(sums_, {})) {
-      const auto narrow = static_cast<int>(total);
-      std::memcpy(address, &narrow, sizeof(narrow));
+      totals_.assign(whole.values.size(), 0);
+      for (int sweep = 0; sweep <= sweeps.count; ++sweep) {
+        for (index_t place = 0; place < (sweep < sweeps.count ? length : 1); ++place) {
+          evaluate(whole, position_of(whole, row, backwards ? length - 1 - place : place).data());
+          for (const int number : sweeps.results_of(sweep)) {
+            take_result(whole.values[number], number);
+          }
+        }
+      }
     }
   }
 
@@ -119,7 +123,6 @@ private:
                   : lazuli::detail::extend{static_cast<lazuli::pad_mode>(argument(0))}(
                         map, each.extent)) -
              map;
-    case operation::reduce: return argument(1);
     case operation::both: return argument(0) & argument(1);
     case operation::negation: return 1 - argument(0);
     case operation::choose: return argument(argument(0) != 0 ? 1 : 2);
@@ -129,7 +132,33 @@ private:
     }
   }
 
-  void run_at(const program& in, const index_t* at) {
+  static std::array<index_t, lazuli::max_rank> position_of(const program& in, index_t row,
+                                                           index_t place) {
+    std::array<index_t, lazuli::max_rank> at{};
+    for (int axis = 0; axis < in.rank; ++axis) {
+      index_t& rest = lazuli::detail::has_axis(in.reduced_axes, axis) ? place : row;
+      at.at(static_cast<std::size_t>(axis)) = rest % in.extents[axis];
+      rest /= in.extents[axis];
+    }
+    return at;
+  }
+
+  void run_position(const program& whole, const program& interior, index_t count) {
+    const auto at = position_of(whole, count, 0);
+    index_t within[lazuli::max_rank]{};
+    bool is_inside = true;
+    for (int axis = 0; axis < whole.rank; ++axis) {
+      within[axis] = at.at(static_cast<std::size_t>(axis)) - interior.origin[axis];
+      is_inside = is_inside && within[axis] >= 0 && within[axis] < interior.extents[axis];
+    }
+    const program& in = is_inside ? interior : whole;
+    evaluate(in, is_inside ? within : at.data());
+    for (int number = 0; number < in.values.count(); ++number) {
+      take_result(in.values[number], number);
+    }
+  }
+
+  void evaluate(const program& in, const index_t* at) {
     results_.resize(in.values.size());
     for (int number = 0; number < in.values.count(); ++number) {
       const value& each = in.values[number];
@@ -140,26 +169,24 @@ private:
       for (const auto& term : each.map.terms) {
         map += term.factor * results_[term.value];
       }
-      results_[number] = compute(each, map, results_.data());
+      results_[number] =
+          each.op == operation::reduce ? totals_[number] : compute(each, map, results_.data());
     }
-    for (int number = 0; number < in.values.count(); ++number) {
-      if (const value& each = in.values[number];
-          each.op == operation::store && results_[number] != 0) {
-        std::byte* const place = real(each, results_[number]);
-        if (in.values[each.arguments[0]].op == operation::reduce) {
-          sums_[place] += results_[each.arguments[0]];
-        } else {
-          std::memcpy(place, &results_[each.arguments[0]],
-                      static_cast<std::size_t>(each.type->size));
-        }
-      }
+  }
+
+  void take_result(const value& each, int number) {
+    if (each.op == operation::reduce) {
+      totals_[number] = narrowed(totals_[number] + results_[each.arguments[1]], 4);
+    } else if (each.op == operation::store && results_[number] != 0) {
+      std::memcpy(real(each, results_[number]), &results_[each.arguments[0]],
+                  static_cast<std::size_t>(each.type->size));
     }
   }
 
   const lazuli::detail::list_of<lazuli::detail::region>& regions_;
   std::vector<std::byte*> origins_;
   lazuli::detail::list_of<index_t> results_;
-  std::map<std::byte*, index_t> sums_;
+  lazuli::detail::list_of<index_t> totals_;
 };
 
 } // namespace test

@@ -25,6 +25,7 @@ public:
       each = filled<int>();
     }
     narrow_ = filled<std::int8_t>();
+    totals_ = filled<int>()(0);
   }
 
   // A few statements, which repeat.
@@ -44,7 +45,8 @@ public:
   }
 
   [[nodiscard]] std::vector<std::vector<int>> results() const {
-    std::vector<std::vector<int>> all{lz::to_vector(lz::astype<int>(narrow_))};
+    std::vector<std::vector<int>> all{lz::to_vector(lz::astype<int>(narrow_)),
+                                      lz::to_vector(totals_)};
     for (const matrix& each : arrays_) {
       all.push_back(lz::to_vector(each));
     }
@@ -108,7 +110,7 @@ private:
     const lz::slice in(1, -1);
     const lz::slice lo(_, -2);
     const lz::slice hi(2, _);
-    switch (roll_.between(0, 15)) {
+    switch (roll_.between(0, 19)) {
     case 0: return [=, &r] { r.assign(out(), a() * k + b()); };
     case 1: return [=, &r] { r.assign(out(), a()); };
     case 2:
@@ -164,6 +166,24 @@ private:
       return [=, &r, &to, &from] {
         r.assign(to(_), lz::concat(1, from(_, hi), to(_, lz::slice(2)) * 3));
       };
+    case 15:
+      return [=, &r] {
+        lz::array<int, 1, Space> sums(n[1]);
+        matrix between(n);
+        r.assign(between(_), a() * b());
+        r.assign_sum(sums(_), between + a());
+        r.assign(sums(_), sums * k + 1);
+        r.assign(between(_), between - sums);
+        r.assign_sum(sums(_), between + b());
+        r.assign(out(), between * sums);
+      };
+    case 16:
+      return [this, &r, &to, &from] {
+        r.assign(to(_), from + totals_);
+        r.assign_sum(totals_(_), to + from);
+      };
+    case 17: return [=, this, &r] { r.assign(totals_(_), totals_ * k + roll(totals_, axis)); };
+    case 18: return [=, this, &r, &to] { r.assign(to(_), to * k + roll(totals_, axis)); };
     default: return [=, &r, &to] { r.interrupt(to, k); };
     }
   }
@@ -174,6 +194,7 @@ private:
   index_t columns_;
   std::array<matrix, 3> arrays_;
   lz::array<std::int8_t, 2, Space> narrow_;
+  lz::array<int, 1, Space> totals_;
 };
 
 struct plain_runner {

@@ -210,6 +210,9 @@ private:
     arguments_.all.back().in_temporary = each.data == &in_temporary;
     made.alignment = tiled_ ? alignment_in_class(each, place.anchor) : 1;
     made.residue = address & (made.alignment - 1);
+    made.rereads = tiled_ && std::any_of(in_.values.data(), &each, [&, this](const value& earlier) {
+                     return loads_nearby(in_, earlier, each);
+                   });
   }
 
   // Each remainder of each array would be a class of its own. It is worth that for a group, and for

@@ -40,6 +40,7 @@ struct instruction {
   index_t displacement;
   index_t alignment; // apart from literal strides and the displacement, a power of two...
   index_t residue;   // ...and the remainder that the address, or a draw's position, leaves by it
+  bool rereads; // what an earlier group loads at about the same time, so that it is in the cache
 
   unsigned axes;       // those along which its value may change
   unsigned input_axes; // and those along which its terms or its guard may
@@ -90,7 +91,7 @@ inline std::string key_of(const kernel_class& kernel) {
   for (const kernel_body* body : {&kernel.interior, &kernel.border}) {
     for (const instruction& each : *body) {
       add_to_key(key, each.op, each.type, each.guard, each.offset, each.extent, each.group,
-                 each.displacement, each.alignment, each.residue, each.granule,
+                 each.displacement, each.alignment, each.residue, each.rereads, each.granule,
                  each.arguments.count(), each.terms.count());
       for (int axis = 0; axis < kernel.rank; ++axis) {
         add_to_key(key, each.strides[axis], each.shifts[axis]);

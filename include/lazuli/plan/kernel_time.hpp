@@ -89,13 +89,15 @@ private:
                                       cycles_per_lone_instruction);
   }
 
-  // The class has the extents rounded down.
+  // It is infinite if each sweep needs a kernel. The class has the extents rounded down.
   double of_reduction(const program& whole, const kernel_class& kernel) {
-    if (sweeps_of(whole).count > 1) {
+    const auto [known, is_new] = reductions_.try_emplace(key_of(kernel));
+    const reduction_schedule& schedule =
+        is_new ? known->second = choose_reduction_schedule(kernel) : known->second;
+    if (!reduction_layout(schedule.each, schedule.work, whole.extents).suits_sweeps()) {
       return INFINITY;
     }
-    const auto [known, is_new] = reductions_.try_emplace(key_of(kernel));
-    double cycles = is_new ? known->second = choose_reduction_schedule(kernel).cost : known->second;
+    double cycles = schedule.cost;
     for (int axis = 0; axis < whole.rank; ++axis) {
       cycles *= static_cast<double>(whole.extents[axis]) / kernel.axes[axis].at_least;
     }
@@ -105,7 +107,7 @@ private:
   int multiprocessors_;
   index_t cached_bytes_;
   std::unordered_map<std::string, tile_schedule> tiles_;
-  std::unordered_map<std::string, double> reductions_;
+  std::unordered_map<std::string, reduction_schedule> reductions_;
 };
 
 } // namespace lazuli::detail

@@ -47,8 +47,8 @@ public:
         add_reduction(one);
       } else if (!one.is_access()) {
         const bool is_slow = in_double && one.op == operation::call && one.type->cost >= costly;
-        add_instructions(one,
-                         instructions_for(one, each.tile) * (is_slow ? slowness_of_double : 1));
+        add_instructions(one, is_slow ? costly_in_double * each.tile.size(one.axes)
+                                      : instructions_for(one, each.tile));
       } else if (one.group == number) {
         add_group(number);
       }
@@ -128,7 +128,7 @@ private:
   static constexpr index_t place_instructions = 4; // to find a tile, for each loop
   static constexpr index_t max_instructions = 1024;
 
-  static constexpr double slowness_of_double = 8; // in such functions as `exp`, against float
+  static constexpr double costly_in_double = 64; // the instructions of such a function as `exp`
 
   // A larger tile must gain enough to be worth its compile time.
   static constexpr double cost_of_size = 0.01;
@@ -181,7 +181,8 @@ private:
     group made{&leader, 1.0 * accesses.vectors.count() * copies,
                static_cast<double>(bytes) / accesses.vectors.count(), 0};
     if (is_streamed(kernel_, leader)) {
-      made.streamed_bytes = own_bytes(leader, accesses.uses.count() / tile.size());
+      made.streamed_bytes =
+          leader.rereads ? 0 : own_bytes(leader, accesses.uses.count() / tile.size());
       for (int axis = 0; axis < kernel_.rank; ++axis) {
         made.streamed_bytes *= has_axis(leader.axes, axis) ? kernel_.axes[axis].at_least : 1;
       }

@@ -5,6 +5,7 @@
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/program/fusion/fuse_steps.hpp>
 #include <lazuli/program/fusion/match_loops.hpp>
+#include <lazuli/program/fusion/recompute_steps.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -28,13 +29,16 @@ public:
   static list_of<step_group> run(sequence& in, Time& time) {
     loop_matcher::run(in);
     drop_dead_steps(in);
-    step_grouper work(in, time);
-    if (!work.make_groups()) {
-      work.expects_to_cover_ = false;
-      work.estimates_.clear();
-      work.make_groups();
+    sequence other = in;
+    list_of<step_group> groups = groups_of(in, time);
+    if (recompute_steps(other)) {
+      if (list_of<step_group> others = groups_of(other, time);
+          total_time(others, time) < total_time(groups, time)) {
+        in = std::move(other);
+        return others;
+      }
     }
-    return std::move(work.groups_);
+    return groups;
   }
 
 private:
@@ -57,6 +61,24 @@ private:
 
   // Adding steps stops once this many groups in a row have gained less than a shorter one.
   static constexpr int patience = 3;
+
+  static list_of<step_group> groups_of(sequence& in, Time& time) {
+    step_grouper work(in, time);
+    if (!work.make_groups()) {
+      work.expects_to_cover_ = false;
+      work.estimates_.clear();
+      work.make_groups();
+    }
+    return std::move(work.groups_);
+  }
+
+  static double total_time(const list_of<step_group>& groups, Time& time) {
+    double total = 0;
+    for (const step_group& each : groups) {
+      total += time(each.whole, false);
+    }
+    return total;
+  }
 
   step_grouper(sequence& in, Time& time)
       : in_(in), time_(time), lives_(lives_in(in)),
@@ -181,8 +203,9 @@ private:
     while (!may_end_at(last) && last > first + long_group) {
       --last;
     }
-    for (int end = first + 2, latest = first, misses = 0;
-         end <= last && misses < patience && in_.steps[end - 2].reduced_axes == 0; ++end) {
+    bool is_past_reduction = false;
+    for (int end = first + 2, latest = first, misses = 0; end <= last && misses < patience; ++end) {
+      is_past_reduction = is_past_reduction || in_.steps[end - 2].reduced_axes != 0;
       apart += alone[end - 1];
       const bool is_passed =
           end - first > long_group && end - latest < (end - first) / 4 && end < last;
@@ -195,7 +218,9 @@ private:
       if (result == fusion::outcome::impossible_with_more) {
         break;
       }
-      misses = apart - time > most_saved ? 0 : misses + (result == fusion::outcome::made ? 1 : 0);
+      misses = apart - time > most_saved
+                   ? 0
+                   : misses + (result == fusion::outcome::made || is_past_reduction ? 1 : 0);
       ends.first = time / apart < best_share ? end : ends.first;
       ends.second = apart - time > most_saved ? end : ends.second;
       best_share = std::min(best_share, time / apart);

@@ -151,7 +151,8 @@ private:
       positions /= has_axis(leader.axes, axis) ? 1 : std::max(kernel_.axes[axis].extent, 1);
     }
     instructions_ += accesses.vectors.count() + 2 * accesses.lines;
-    streamed_bytes_ += is_streamed(kernel_, leader) ? made.own_bytes * positions : 0;
+    streamed_bytes_ +=
+        is_streamed(kernel_, leader) && !leader.rereads ? made.own_bytes * positions : 0;
     loads_ += leader.op == operation::load ? made.accesses : 0;
     round_trips_ = leader.op == operation::load && !leader.terms.empty() ? 2 : round_trips_;
     groups_.push_back(made);

@@ -13,16 +13,18 @@ public:
   template <class Value, class Moves>
   row_sweeps(const list_of<Value>& values, const Moves& moves) {
     for (const Value& each : values) {
-      facts own{each.op, 0, moves(each), {}};
+      facts own{
+          each.op, 0, moves(each), each.op == operation::store || each.op == operation::check, {}};
       each.for_each_input([&, this](int input) {
         own.ready = static_cast<int>(larger(own.ready, all_[input].ready));
         own.varies = own.varies || all_[input].varies;
         own.inputs.push_back(input);
+        all_[input].is_result = false;
       });
       if (merges(each.op)) {
         own.varies = each.op == operation::scan;
         reducing = static_cast<int>(larger(reducing, ++own.ready));
-      } else if (each.op == operation::store && own.varies) {
+      } else if (own.is_result && own.varies) {
         count = static_cast<int>(larger(count, own.ready + 1));
       }
       all_.push_back(std::move(own));
@@ -46,7 +48,7 @@ public:
     for (int number = 0; number < all_.count(); ++number) {
       const facts& each = all_[number];
       if (merges(each.op) ? each.ready == sweep + 1
-                          : each.op == operation::store && sweep == count - (each.varies ? 1 : 0)) {
+                          : each.is_result && sweep == count - (each.varies ? 1 : 0)) {
         found.push_back(number);
       }
     }
@@ -114,6 +116,7 @@ private:
     operation op;
     int ready;
     bool varies;
+    bool is_result; // a store, or the check of an index that nothing uses
     list_of<int> inputs;
   };
 

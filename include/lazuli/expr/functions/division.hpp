@@ -43,9 +43,9 @@ LAZULI_PORTABLE(
         // Markstein's correction of the hardware's estimate rounds correctly unless the remainder
         // or the quotient underflows. Any other trouble leaves a zero or a NaN.
         LAZULI_INLINE static float fast_path(bool& holds, float a, float b) {
-          float inverse = 0;
-          LAZULI_IF_DEVICE(asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));)
-          LAZULI_IF_HOST(inverse = std::fabs(b) <= 0x1p126F ? 1 / b : 0;)
+          float inverse = b;
+          LAZULI_IF_DEVICE(asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(inverse));)
+          LAZULI_IF_HOST(inverse = 1 / b;)
           inverse = std::fma(inverse, std::fma(-b, inverse, 1.0F), inverse);
           const float estimate = a * inverse;
           const float result = std::fma(inverse, std::fma(-b, estimate, a), estimate);

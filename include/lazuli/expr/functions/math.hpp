@@ -89,14 +89,15 @@ LAZULI_PORTABLE(
           return complex_math::sqrt(z);
         }
 
-        // As for a quotient. Zero, infinity and what is negative leave a NaN.
+        // As for a quotient, a correction of the hardware's estimate.
         LAZULI_INLINE static float fast_path(bool& holds, float x) {
-          float inverse = 0;
-          LAZULI_IF_DEVICE(asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));)
-          LAZULI_IF_HOST(inverse = static_cast<float>(1 / std::sqrt(double{x}));)
+          float inverse = x;
+          LAZULI_IF_DEVICE(asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));)
+          LAZULI_IF_HOST(inverse = 1 / std::sqrt(x);)
           const float estimate = x * inverse;
           const float result = std::fma(std::fma(-estimate, estimate, x), inverse / 2, estimate);
-          holds &= result >= 0x1p-50F;
+          holds &= x >= 0x1p-100F;
+          holds &= x <= 0x1p127F;
           return result;
         }
       };

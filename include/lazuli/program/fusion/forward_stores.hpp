@@ -18,6 +18,15 @@
 
 namespace lazuli::detail {
 
+// The position that is that of the loops themselves.
+inline list_of<index_map> all_axes(int rank) {
+  list_of<index_map> axes;
+  for (int axis = 0; axis < rank; ++axis) {
+    axes.push_back(index_map::of_axis(axis));
+  }
+  return axes;
+}
+
 // NOLINTBEGIN(misc-no-recursion): as deep as the steps' trees, one upon another
 class store_forwarder {
 public:
@@ -166,6 +175,11 @@ private:
     if (each.op == operation::load) {
       return read(evaluation, number, 0, no_value);
     }
+    if (each.op == operation::reduce) {
+      if (const int whole = over_whole_row(evaluation); whole != evaluation) {
+        return value_in(whole, number);
+      }
+    }
     for (int& argument : each.arguments) {
       argument = value_in(evaluation, argument);
     }
@@ -176,6 +190,18 @@ private:
     }
     return each.op == operation::move && each.type == symbol_of<wrap_once> ? wrap(std::move(each))
                                                                            : add(std::move(each));
+  }
+
+  // A step with reductions has the loops of the new program. A thread can have the result of its
+  // own row, and of no other.
+  int over_whole_row(int evaluation) {
+    const int step = evaluations_[evaluation].step;
+    for (int axis = 0; axis < made.rank; ++axis) {
+      has_failed_ =
+          has_failed_ || (!has_axis(made.reduced_axes, axis) && made.extents[axis] > 1 &&
+                          evaluations_[evaluation].position[axis] != index_map::of_axis(axis));
+    }
+    return evaluation_of(step, all_axes(made.rank));
   }
 
   // A roll of a roll is one roll, so all the ways to a neighbour lead to one position.

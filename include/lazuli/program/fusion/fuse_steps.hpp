@@ -31,7 +31,7 @@ struct fusion {
 
 class step_fuser {
 public:
-  // `kept` has a flag for each store of the steps. Only the last step may have reductions.
+  // `kept` has a flag for each store of the steps.
   static fusion run(const list_of<const program*>& steps, list_of<int> kept,
                     const list_of<region>& regions) {
     if (steps.count() == 1) {
@@ -43,7 +43,7 @@ public:
     }
     work.choose_outputs(kept);
     if (work.outputs_.empty() ||
-        !(work.reduces_ ? work.place_in_reduction() : work.place_in_frame()) ||
+        !(work.reduction_ != nullptr ? work.place_in_reduction() : work.place_in_frame()) ||
         !work.evaluate_outputs()) {
       return {fusion::outcome::impossible};
     }
@@ -64,8 +64,11 @@ private:
   static constexpr index_t max_shift = 16;
 
   step_fuser(const list_of<const program*>& steps, const list_of<region>& regions)
-      : steps_(steps), regions_(regions), values_(steps, regions),
-        reduces_(steps.back()->reduced_axes != 0) {}
+      : steps_(steps), regions_(regions), values_(steps, regions) {
+    for (const program* step : steps) {
+      reduction_ = step->reduced_axes != 0 ? step : reduction_;
+    }
+  }
 
   static program without_dead_stores(program step, const list_of<int>& kept) {
     const bool has_any = std::find(kept.begin(), kept.end(), 1) != kept.end();
@@ -87,14 +90,19 @@ private:
     return step_of(each).reduced_axes != 0;
   }
 
+  // All reductions must take the same rows.
   [[nodiscard]] bool can_forward() const {
+    const auto fits = [this](const step_store& each) {
+      const program& step = *steps_[each.step];
+      if (step.reduced_axes == 0) {
+        return each.box.is_regular();
+      }
+      return step.reduced_axes == reduction_->reduced_axes && step.rank == reduction_->rank &&
+             std::equal(step.extents, step.extents + max_rank, reduction_->extents) &&
+             (each.box.is_regular() || each.step + 1 == steps_.count());
+    };
     return !values_.has_failed() &&
-           std::all_of(values_.stores.all.begin(), values_.stores.all.end(),
-                       [this](const step_store& each) {
-                         return steps_[each.step]->reduced_axes != 0
-                                    ? each.step + 1 == steps_.count()
-                                    : each.box.is_regular();
-                       });
+           std::all_of(values_.stores.all.begin(), values_.stores.all.end(), fits);
   }
 
   // The largest comes first, since the kernel's loops follow its first store.
@@ -102,8 +110,8 @@ private:
     const bool has_any = std::find(kept.begin(), kept.end(), 1) != kept.end();
     for (int store = 0; store < kept.count(); ++store) {
       const program& step = *steps_[values_.stores.all[store].step];
-      if (kept[store] != 0 || checks_indices(step) || step.reduced_axes != 0) {
-        outputs_.push_back({store, kept[store] != 0 || !has_any || step.reduced_axes != 0});
+      if (kept[store] != 0 || checks_indices(step)) {
+        outputs_.push_back({store, kept[store] != 0 || !has_any});
       }
     }
     const auto rank_of_output = [this](const output& each) {
@@ -117,14 +125,6 @@ private:
   void take_loops_of(const program& step) {
     values_.made = step;
     values_.made.values.clear();
-  }
-
-  static list_of<index_map> all_axes(int rank) {
-    list_of<index_map> axes;
-    for (int axis = 0; axis < rank; ++axis) {
-      axes.push_back(index_map::of_axis(axis));
-    }
-    return axes;
   }
 
   // Empty if it has no place. One of the same rank keeps its distance from the largest if that is
@@ -187,36 +187,65 @@ private:
     return frame.size() <= 2 * step_of(outputs_[0]).size();
   }
 
-  // Whether each position of the frame is one of the step's, and each of those comes once.
+  // Whether each position of the frame, or each of its rows, is one position of the step, and each
+  // of those comes once.
   [[nodiscard]] bool fills_frame(const program& step, const list_of<index_map>& position) const {
+    const program& frame = values_.made;
     unsigned taken = 0;
     for (int own = 0; own < position.count(); ++own) {
       const int axis = std::countr_zero(axes_of(position[own]) | 1U << (max_rank - 1));
       if (step.extents[own] == 1
               ? position[own] != index_map{}
               : position[own] != index_map::of_axis(axis) || has_axis(taken, axis) ||
-                    values_.made.extents[axis] != step.extents[own]) {
+                    frame.extents[axis] != step.extents[own]) {
         return false;
       }
       taken |= step.extents[own] == 1 ? 0 : 1U << axis;
     }
-    return position.count() == step.rank && step.size() == values_.made.size();
+    return position.count() == step.rank &&
+           step.size() == frame.size((taken & frame.reduced_axes) != 0 ? ~0U : ~frame.reduced_axes);
   }
 
-  // A kernel with reductions has no border, so every other store must fill its loops.
-  bool place_in_reduction() {
-    const program& last = *steps_.back();
-    take_loops_of(last);
-    for (output& each : outputs_) {
-      list_of<index_map> position = all_axes(step_of(each).rank);
-      for (const value& load : last.values) {
-        if (load.op == operation::load && !is_of_reduction(each)) {
-          if (relation how = store_of(each).box.locate({last, load});
-              fills_frame(step_of(each), how.position)) {
-            position = std::move(how.position);
-          }
+  // Pairs the axes of a step with those of the frame, both in the order of memory.
+  [[nodiscard]] list_of<index_map> position_by_order(const program& step) const {
+    const index_t* const strides = largest_access(*reduction_).map.strides;
+    list_of<int> axes;
+    for (int axis = 0; axis < reduction_->rank; ++axis) {
+      if (step.size() == reduction_->size() || !has_axis(reduction_->reduced_axes, axis)) {
+        const auto is_outside = [&](int other) {
+          return magnitude(strides[other]) > magnitude(strides[axis]);
+        };
+        axes.insert(std::find_if(axes.begin(), axes.end(), is_outside), axis);
+      }
+    }
+    list_of<index_map> position;
+    for (int own = 0, next = 0; own < step.rank; ++own) {
+      position.push_back(step.extents[own] == 1 || next == axes.count()
+                             ? index_map{}
+                             : index_map::of_axis(axes[next++]));
+    }
+    return position;
+  }
+
+  // Where the last reduction reads a store, or else where their order suggests.
+  [[nodiscard]] list_of<index_map> position_beside_reduction(const output& each) const {
+    for (const value& load : reduction_->values) {
+      if (load.op == operation::load) {
+        if (relation how = store_of(each).box.locate({*reduction_, load});
+            fills_frame(step_of(each), how.position)) {
+          return std::move(how.position);
         }
       }
+    }
+    return position_by_order(step_of(each));
+  }
+
+  // A kernel with reductions has no border, so every other store must fill its loops or its rows.
+  bool place_in_reduction() {
+    take_loops_of(*reduction_);
+    for (output& each : outputs_) {
+      const list_of<index_map> position =
+          is_of_reduction(each) ? all_axes(reduction_->rank) : position_beside_reduction(each);
       if (!is_of_reduction(each) && !fills_frame(step_of(each), position)) {
         return false;
       }
@@ -228,7 +257,7 @@ private:
   // A store with fewer axes than the frame happens at the start of the others.
   int is_first_copy(const output& each) {
     int all = values_.add(truth_value(true));
-    for (int axis = 0; axis < values_.made.rank && !reduces_; ++axis) {
+    for (int axis = 0; axis < values_.made.rank && reduction_ == nullptr; ++axis) {
       if (!has_axis(values_.axes_in(each.evaluation), axis)) {
         all = values_.both(all, values_.inside(index_map::of_axis(axis), 1));
       }
@@ -258,7 +287,7 @@ private:
           if (how.is == relation::kind::apart) {
             continue;
           }
-          if (how.is == relation::kind::unknown || reduces_) {
+          if (how.is == relation::kind::unknown || reduction_ != nullptr) {
             return false;
           }
           each.made.guard = values_.both(each.made.guard,
@@ -274,8 +303,10 @@ private:
                                const output& writer) const {
     const step_store& written = store_of(writer);
     const program& step = *steps_[read.step];
+    // A statement is safe against itself, unless a later one computes it again.
+    const bool is_own = read.step == written.step && read.step + 1 == steps_.count();
     if (region_of(step.values[read.number]) != written.region ||
-        (is_of_reduction(writer) && read.step == written.step)) {
+        (is_of_reduction(writer) && is_own)) {
       return false;
     }
     const bool in_step = read.address == writer.made.map &&
@@ -312,9 +343,6 @@ private:
         made.shadowed.push_back(store_of(each).region);
       }
     }
-    if (reduces_ && !made.shadowed.empty()) {
-      return {fusion::outcome::impossible};
-    }
     for (output& each : outputs_) {
       const auto shadow =
           std::find(made.shadowed.begin(), made.shadowed.end(), store_of(each).region);
@@ -341,13 +369,19 @@ private:
     load.map.offset += away;
     store.arguments = {0};
     copy.values = {load, store};
+    for (int axis = copy.rank - 1; axis >= 0; --axis) {
+      if (has_axis(copy.reduced_axes & ~axes_of(store.map), axis)) {
+        remove_loop(copy, axis);
+      }
+    }
+    copy.reduced_axes = 0;
     return copy;
   }
 
   const list_of<const program*>& steps_;
   const list_of<region>& regions_;
   store_forwarder values_;
-  bool reduces_;
+  const program* reduction_ = nullptr; // the last step that has any
   list_of<output> outputs_;
 };
 

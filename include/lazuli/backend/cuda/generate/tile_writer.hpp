@@ -8,6 +8,7 @@
 #include <lazuli/plan/tile_box.hpp>
 #include <lazuli/plan/value_order.hpp>
 
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -68,10 +69,15 @@ public:
       }
     };
     const value_order order(body, values);
+    const auto loaded_bytes = [&] {
+      return std::accumulate(
+          tiles.begin(), tiles.end(), index_t{0},
+          [](index_t sum, const tile_writer& tile) { return sum + tile.loaded_bytes_; });
+    };
     for (const list_of<int>& round : order.rounds) {
-      const std::size_t length = out.text.size();
+      const index_t before = loaded_bytes();
       write_all(round);
-      if (order.may_branch && out.text.size() > length) {
+      if (order.may_branch && loaded_bytes() > before && loaded_bytes() <= max_started_bytes) {
         out.line({"start_loads();"});
       }
     }
@@ -108,6 +114,9 @@ public:
   [[nodiscard]] const tile_place& place() const { return place_; }
 
 private:
+  // More loads would not fit in registers all at once.
+  static constexpr index_t max_started_bytes = 384;
+
   std::string named(const std::string& expression) { return out_.named(expression); }
 
   // Whether the tile is its own, as far as this value can tell.
@@ -348,6 +357,7 @@ private:
         write_store(leader, type, address, uses);
         continue;
       }
+      loaded_bytes_ += larger(each.bytes, 4);
       const std::string loaded =
           load(type, address, lanes,
                leader.guard == no_value ? "true" : name(leader.guard, first->position));
@@ -397,6 +407,7 @@ private:
   const tile_box& tile_;
   tile_place place_;
   unsigned reduced_axes_;
+  index_t loaded_bytes_ = 0;
   list_of<std::string> names_; // of each value at each position
 };
 
