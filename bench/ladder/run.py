@@ -49,16 +49,18 @@ def time_peer(name: str, samples: str, results: Results) -> None:
         for first in range(count)
     ]:
         each.wait()
-    for row in rows:
-        results.rows[row][name] = {"error": "its process ended early"}
-    with subprocess.Popen(command + rows, stdout=subprocess.PIPE, text=True) as timing:
-        for line in timing.stdout or []:
-            if line.startswith("{"):
-                figures = json.loads(line)
-                results.versions[name] = figures.pop("version")
-                row = figures.pop("row")
-                results.rows[row][name] = figures
-                print(name, row, cell(results, row, name), flush=True)
+    while rows:
+        with subprocess.Popen(command + rows, stdout=subprocess.PIPE, text=True) as timing:
+            for line in timing.stdout or []:
+                if line.startswith("{"):
+                    figures = json.loads(line)
+                    results.versions[name] = figures.pop("version")
+                    row = figures.pop("row")
+                    results.rows[row][name] = figures
+                    rows.remove(row)
+                    print(name, row, cell(results, row, name), flush=True)
+        if rows:
+            results.rows[rows.pop(0)][name] = {"error": "it ran out of time, or its process died"}
 
 
 def measure(programs: Path, rows: list[str], peers: list[str], record: Path) -> Results:

@@ -3,6 +3,7 @@
 It prints a line of JSON for each row. In a process of its own, a peer has all of the GPU's memory.
 """
 
+import faulthandler
 import json
 import statistics
 import sys
@@ -83,9 +84,11 @@ def main() -> None:
     peer = PEERS[name]()
     rows = {name: row for each in sets(peer).values() for name, row in each.items()}
     for row in wanted:
+        work = rows[row]
+        # A compiler may never finish. The process then ends, and the caller starts another.
+        faulthandler.dump_traceback_later(30 if isinstance(work, Row) else 180, exit=True)
         try:
             sample = np.load(Path(folder, f"{row}.npy"))
-            work = rows[row]
             if isinstance(work, Row):
                 figures = measure(peer, work, sample)
             else:

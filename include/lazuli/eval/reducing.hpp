@@ -31,6 +31,7 @@ void list_reductions(const Node& root, operand* entry, const reduction* parent, 
       }
       added.inside = evaluator::facts.reductions - 1;
       added.height = evaluator::facts.depth - 1;
+      added.cost = evaluator::source::facts.cost;
       added.type = &type_tag<evaluator>;
       added.same_functions = same_functions<evaluator>;
       added.parent = parent;

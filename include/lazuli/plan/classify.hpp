@@ -206,13 +206,23 @@ private:
       return;
     }
     const index_t address = in_.values[place.anchor].map.offset;
-    made.offset.parameter = arguments_.add(symbol_of<char*>, &address, false);
-    arguments_.all.back().in_temporary = each.data == &in_temporary;
+    // With one parameter, a tile that spans a short axis shares what it computes along that axis
+    // with what a reduction over it has unrolled.
+    for (int other = 0; other < in_.values.count() && tiled_; ++other) {
+      if (loads_nearby(in_, in_.values[other], each)) {
+        made.rereads = made.rereads || std::pair(axes_of(in_.values[other].map), number) >
+                                           std::pair(axes_of(each.map), other);
+        if (other < number && in_.values[taps_[other].anchor].map.offset == address) {
+          made.offset = body_[other].offset;
+        }
+      }
+    }
+    if (made.offset.is_literal()) {
+      made.offset.parameter = arguments_.add(symbol_of<char*>, &address, false);
+      arguments_.all.back().in_temporary = each.data == &in_temporary;
+    }
     made.alignment = tiled_ ? alignment_in_class(each, place.anchor) : 1;
     made.residue = address & (made.alignment - 1);
-    made.rereads = tiled_ && std::any_of(in_.values.data(), &each, [&, this](const value& earlier) {
-                     return loads_nearby(in_, earlier, each);
-                   });
   }
 
   // Each remainder of each array would be a class of its own. It is worth that for a group, and for
@@ -354,6 +364,7 @@ inline classified classify(const program& whole, int multiprocessors) {
       kernel.axes[axis] = class_of_axis_with_reductions(whole.extents[axis]);
     }
     kernel.interior = body_classifier::run(whole, true, kernel.wide, made.arguments);
+    find_originals(kernel.interior);
   } else {
     add_grid<kernel_grid>(made);
     if (whole.size() >= min_tiled_positions) {

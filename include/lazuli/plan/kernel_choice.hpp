@@ -15,6 +15,11 @@ inline bool is_worth_compiling(index_t positions, const tree_facts& facts) {
   return positions >= min_generated_work / (facts.cost + 1);
 }
 
+// With several costly functions, instructions may decide the time of even a dense statement.
+inline bool is_heavy(index_t positions, const tree_facts& facts) {
+  return positions >= 4 * min_generated_work && facts.cost >= facts.operands + 2 * costly;
+}
+
 // Whether each operand is one value, or an array of its own that moves in whole vectors. A prebuilt
 // kernel is then at the limit. It takes a simplified nest.
 LAZULI_OUT_OF_LINE bool is_plain(const loop_nest& nest, const tile_menu& menu) {

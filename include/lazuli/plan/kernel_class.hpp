@@ -40,15 +40,16 @@ struct instruction {
   index_t displacement;
   index_t alignment; // apart from literal strides and the displacement, a power of two...
   index_t residue;   // ...and the remainder that the address, or a draw's position, leaves by it
-  bool rereads; // what an earlier group loads at about the same time, so that it is in the cache
+  bool rereads;      // what another group loads at about the same time, so that it is in the cache
 
   unsigned axes;       // those along which its value may change
   unsigned input_axes; // and those along which its terms or its guard may
   int granule;         // along axis 0 it does not change within aligned runs of this length
   int input_granule;
 
-  int original;        // the first instruction that has the same values at other positions...
-  int moved[max_rank]; // ...which lie this far from those of their loads' groups
+  int original;           // the first instruction that has the same values at other positions...
+  int moved[max_rank];    // ...which lie this far from those of their loads' groups
+  unsigned unrolled_axes; // the short ones on which it has one place of its original
 
   [[nodiscard]] bool is_access() const { return op == operation::load || op == operation::store; }
 

@@ -78,18 +78,18 @@ inline list_of<tap> group_loads(const program& in) {
   return taps;
 }
 
-// Whether a load finds in the cache what an earlier one has fetched, though they are no group.
-inline bool loads_nearby(const program& in, const value& earlier, const value& later) {
+// Whether a load finds in the cache what another has fetched, though they are no group.
+inline bool loads_nearby(const program& in, const value& other, const value& load) {
   constexpr index_t cached_distance = index_t{8} << 20;
-  const index_t apart = magnitude(later.map.offset - earlier.map.offset);
-  const reach range = later.map.range(in.extents);
-  bool near = earlier.op == operation::load && later.op == operation::load &&
-              earlier.data == later.data && apart <= cached_distance &&
+  const index_t apart = magnitude(load.map.offset - other.map.offset);
+  const reach range = load.map.range(in.extents);
+  bool near = other.op == operation::load && load.op == operation::load &&
+              other.data == load.data && apart <= cached_distance &&
               2 * apart <= range.high - range.low;
   for (int axis = 0; axis < in.rank; ++axis) {
-    const index_t own = earlier.map.strides[axis];
-    near = near && (own == later.map.strides[axis] || ((own == 0 || later.map.strides[axis] == 0) &&
-                                                       in.extents[axis] <= max_literal));
+    const index_t own = other.map.strides[axis];
+    near = near && (own == load.map.strides[axis] ||
+                    ((own == 0 || load.map.strides[axis] == 0) && in.extents[axis] <= max_literal));
   }
   return near;
 }

@@ -25,6 +25,7 @@ struct reduction {
   unsigned reduced_axes;
   int inside; // how many of the next reductions lie within it
   int height; // the most that lie within it one inside another
+  int cost;   // of its source
   const void* evaluator;
   const void* type;
   bool (*same_functions)(const void*, const void*);

@@ -5,6 +5,7 @@
 #include <lazuli/plan/cycles.hpp>
 #include <lazuli/plan/footprint.hpp>
 #include <lazuli/plan/reduction_threads.hpp>
+#include <lazuli/plan/shifted_values.hpp>
 #include <lazuli/program/sweeps.hpp>
 
 #include <algorithm>
@@ -49,10 +50,12 @@ public:
         const bool is_slow = in_double && one.op == operation::call && one.type->cost >= costly;
         add_instructions(one, is_slow ? costly_in_double * each.tile.size(one.axes)
                                       : instructions_for(one, each.tile));
-      } else if (one.group == number) {
+      } else if (one.group == number && !is_covered(one, each.tile)) {
         add_group(number);
       }
     }
+    repeated_ =
+        std::max(repeated_ - shared_instructions(kernel.interior, each.tile), repeated_ / 2);
     work.instructions =
         static_cast<index_t>(repeated_) + place_instructions * std::popcount(loop_axes_) + 1;
     work.kept_bytes = work.packs ? work.state_bytes + work.loaded_bytes

@@ -62,14 +62,23 @@ private:
   // Adding steps stops once this many groups in a row have gained less than a shorter one.
   static constexpr int patience = 3;
 
+  // Shadows are first taken to cost nothing. If they do, as they may where a reduction comes
+  // between the groups that hand them on, that is tried again.
   static list_of<step_group> groups_of(sequence& in, Time& time) {
     step_grouper work(in, time);
-    if (!work.make_groups()) {
-      work.expects_to_cover_ = false;
-      work.estimates_.clear();
-      work.make_groups();
+    const int regions = in.regions.count();
+    const bool are_spared = work.make_groups();
+    const auto reduces = [](const program& step) { return step.reduced_axes != 0; };
+    if (are_spared && (in.regions.count() == regions ||
+                       std::none_of(in.steps.begin(), in.steps.end(), reduces))) {
+      return std::move(work.groups_);
     }
-    return std::move(work.groups_);
+    list_of<step_group> hopeful = std::move(work.groups_);
+    work.expects_to_cover_ = false;
+    work.estimates_.clear();
+    work.make_groups();
+    return are_spared && total_time(hopeful, time) < total_time(work.groups_, time) ? hopeful
+                                                                                    : work.groups_;
   }
 
   static double total_time(const list_of<step_group>& groups, Time& time) {
@@ -192,10 +201,11 @@ private:
     return false;
   }
 
-  // Of the groups that start here, the one that saves the largest share and the one that saves
-  // most.
-  std::pair<int, int> good_ends(int first, const list_of<double>& alone) {
-    std::pair ends(first + 1, first + 1);
+  // Of the groups that start here: the one that saves the largest share, the one that saves most,
+  // and those that leave a reduction to the next.
+  list_of<int> good_ends(int first, const list_of<double>& alone) {
+    list_of<int> ends{first + 1, first + 1};
+    list_of<int> tried;
     double best_share = 1;
     double most_saved = 0;
     double apart = alone[first];
@@ -218,11 +228,16 @@ private:
       if (result == fusion::outcome::impossible_with_more) {
         break;
       }
+      if (in_.steps[end - 1].reduced_axes != 0) {
+        ends.insert(ends.end(), tried.begin(), tried.end());
+        tried.clear();
+      }
+      tried.push_back(end);
       misses = apart - time > most_saved
                    ? 0
                    : misses + (result == fusion::outcome::made || is_past_reduction ? 1 : 0);
-      ends.first = time / apart < best_share ? end : ends.first;
-      ends.second = apart - time > most_saved ? end : ends.second;
+      ends[0] = time / apart < best_share ? end : ends[0];
+      ends[1] = apart - time > most_saved ? end : ends[1];
       best_share = std::min(best_share, time / apart);
       most_saved = std::max(most_saved, apart - time);
     }
@@ -243,13 +258,13 @@ private:
     bool are_long = false;
     for (int first = 0; first < count; ++first) {
       const bool is_tried = is_good_end[first] != 0 || !(are_long || is_among_minor_steps(first));
-      const auto [one, other] =
-          is_tried ? good_ends(first, alone) : std::pair(first + 1, first + 1);
+      list_of<int> tried = is_tried ? good_ends(first, alone) : list_of<int>();
       if (is_tried) {
-        is_good_end[one] = is_good_end[other] = 1;
-        are_long = one - first > long_group;
+        is_good_end[tried[0]] = is_good_end[tried[1]] = 1;
+        are_long = tried[0] - first > long_group;
       }
-      for (const int end : {one, other, first + 1}) {
+      tried.push_back(first + 1);
+      for (const int end : tried) {
         // Sums in another order must not break a tie, or a loop would have groups of every length.
         if (const double total = least[first] + estimate_for(first, end).time;
             total < least[end] * (1 - 1e-9)) {

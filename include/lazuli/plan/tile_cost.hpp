@@ -23,7 +23,7 @@ public:
       const instruction& each = kernel.interior[number];
       if (!each.is_access()) {
         instructions_ += instructions_for(each, tile);
-      } else if (each.group == number) {
+      } else if (each.group == number && !is_covered(each, tile)) {
         add_group(each, group_accesses(kernel.interior, number, tile));
       }
     }

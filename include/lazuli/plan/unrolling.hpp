@@ -69,7 +69,11 @@ inline bool is_short(const reduction& each, index_t positions) {
 
 // Unrolling is for sharing loads between results. Where there is none to share, a row takes a loop
 // once its length is no literal in the source.
-inline constexpr index_t min_streamed_length = 17;
+inline constexpr index_t min_looped_length = 17;
+
+// A row that costs more leaves no room for a tile of several, which would share what is the same
+// for all rows.
+inline constexpr index_t max_unrolled_cost = 768;
 
 // Whether it reads an array with at least as many elements as it takes.
 inline bool streams(const reduction& each) {
@@ -89,8 +93,8 @@ inline bool streams(const reduction& each) {
 LAZULI_OUT_OF_LINE bool can_unroll(const reducing& work) {
   const loop_nest& frame = work.outputs.first->nest;
   const reduction& first = *work.reductions.first;
-  const bool suits_loop =
-      work.reductions.size() == 1 && first.length() >= min_streamed_length && streams(first);
+  const bool suits_loop = work.reductions.size() == 1 && first.length() >= min_looped_length &&
+                          (streams(first) || first.length() * first.cost > max_unrolled_cost);
   bool can = frame.size() > 0 && !suits_loop;
   for (const reduction& each : work.reductions) {
     can = can && is_short(each, frame.size());

@@ -4,6 +4,7 @@
 
 #include <lazuli/plan/kernel_class.hpp>
 
+#include <algorithm>
 #include <climits>
 
 namespace lazuli::detail {
@@ -36,6 +37,18 @@ struct value_order {
       } else {
         (body[number].op == operation::store ? stores : rest).push_back(number);
       }
+    }
+    // Checks come together, and so share a branch.
+    for (list_of<int>& round : rounds) {
+      list_of<int> stage(body.size());
+      for (const int number : round) {
+        body[number].for_each_input([&](int input) {
+          stage[number] = static_cast<int>(larger(stage[number], (stage[input] + 1) / 2 * 2));
+        });
+        stage[number] += body[number].op == operation::check ? 1 : 0;
+      }
+      std::stable_sort(round.begin(), round.end(),
+                       [&](int a, int b) { return stage[a] < stage[b]; });
     }
   }
 

@@ -27,9 +27,10 @@ struct backend<device> {
     } else if (const bool wanted = needed || is_being_recorded();
                wanted || is_worth_compiling(nest.size(), Evaluator::facts)) {
       const bool skips_bricks = needed || (suits_generated_tiles(nest) && can_generate(false));
-      done = (!skips_bricks && prebuilt::try_with_bricks(nest, evaluator, report)) ||
-             ((wanted || !is_plain(nest, prebuilt::menu)) &&
-              try_generated(nest, record_statement<T, Evaluator>, evaluator, needed, report));
+      done =
+          (!skips_bricks && prebuilt::try_with_bricks(nest, evaluator, report)) ||
+          ((wanted || is_heavy(nest.size(), Evaluator::facts) || !is_plain(nest, prebuilt::menu)) &&
+           try_generated(nest, record_statement<T, Evaluator>, evaluator, needed, report));
     }
     if (!done) {
       prebuilt::run(nest, evaluator, report);

@@ -110,6 +110,8 @@ LAZULI_PORTABLE(
       };
 
       struct pow : takes<kind::integer, kind::complex, costly> {
+        static constexpr int instructions = 64;
+
         template <class T>
         LAZULI_INLINE T operator()(T base, T exponent) const {
           if constexpr (complex_number<T>) {

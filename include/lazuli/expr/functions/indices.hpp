@@ -78,4 +78,25 @@ LAZULI_PORTABLE(
           return inside ? place : -1;
         }
       };
+
+      // The fast path of a generated kernel, for an index that is neither negative nor too large.
+      template <class Index, class Extent>
+      LAZULI_INLINE auto place_as_given(bool& holds, Index given, Extent extent) {
+        using place = decltype(detail::from_front(given, extent));
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse)
+        holds &= static_cast<place>(given) < static_cast<place>(extent);
+        return static_cast<std::make_unsigned_t<Extent>>(given);
+      }
+
+      // Its slow path. The first element stands in for one that is out of range.
+      template <class Index, class Extent, class Reporter>
+      LAZULI_INLINE auto checked_place(Index given, Extent extent, const Reporter& faults,
+                                       bool counts) {
+        const auto place = detail::from_front(given, extent);
+        const bool inside = place < static_cast<decltype(place)>(extent);
+        if (!inside && counts) {
+          in_range{extent}(given, faults);
+        }
+        return static_cast<std::make_unsigned_t<Extent>>(inside ? place : 0);
+      }
     })

@@ -134,6 +134,8 @@ public:
     simplify(made, next);
     if (is_plain_bound(next)) {
       resolve_bound(made, next);
+    } else if (next.op == operation::inside && is_moved_inside(next)) {
+      next = truth_value(true);
     }
     if (next.op == operation::same) {
       return next.arguments[0];
@@ -202,6 +204,19 @@ private:
                           evaluations_[evaluation].position[axis] != index_map::of_axis(axis));
     }
     return evaluation_of(step, all_axes(made.rank));
+  }
+
+  // Whether a bound is on a coordinate that a roll or a pad has brought within the same extent.
+  [[nodiscard]] bool is_moved_inside(const value& bound) const {
+    if (bound.map.terms.count() != 1) {
+      return false;
+    }
+    const value& move = made.values[bound.map.terms[0].value];
+    const reach range = move.map.range(made.extents);
+    index_map moved = move.map;
+    moved.add_term(bound.map.terms[0].value, 1);
+    return move.op == operation::move && move.extent == bound.extent && moved == bound.map &&
+           range.low >= -move.extent && range.high < 2 * move.extent;
   }
 
   // A roll of a roll is one roll, so all the ways to a neighbour lead to one position.

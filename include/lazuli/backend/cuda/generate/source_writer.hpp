@@ -7,7 +7,6 @@
 
 #include <initializer_list>
 #include <string>
-#include <utility>
 
 namespace lazuli::detail {
 
@@ -27,14 +26,11 @@ public:
     return text_from({"v", entry->second});
   }
 
-  // The same for a variable that is first given another expression. It also says if it is new.
-  std::pair<std::string, bool> named_variable(const std::string& expression,
-                                              const std::string& first) {
-    const auto [entry, is_new] = known_.try_emplace(expression, count_);
-    if (is_new) {
-      line({"auto v", count_++, " = ", first, ";"});
-    }
-    return {text_from({"v", entry->second}), is_new};
+  // Names a new expression by a variable, which starts with the value of another.
+  std::string new_variable(const std::string& expression, const std::string& first) {
+    known_.try_emplace(expression, count_);
+    line({"auto v", count_, " = ", first, ";"});
+    return text_from({"v", count_++});
   }
 
   // Declares a flag that is true.

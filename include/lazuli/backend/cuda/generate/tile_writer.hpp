@@ -58,15 +58,20 @@ public:
   static void write(list_of<tile_writer>& tiles, const list_of<int>& values) {
     const kernel_body& body = tiles[0].body_;
     source_writer& out = tiles[0].out_;
-    seldom reports;
+    slow_path pending;
     const auto write_all = [&](const list_of<int>& numbers) {
       for (const int number : numbers) {
-        seldom exact;
+        body[number].for_each_input([&](int input) {
+          if (std::find(pending.values.begin(), pending.values.end(), input) !=
+              pending.values.end()) {
+            pending.write(out);
+          }
+        });
         for (tile_writer& tile : tiles) {
-          tile.write_value(number, body[number].op == operation::check ? reports : exact);
+          tile.write_value(number, pending);
         }
-        exact.write(out);
       }
+      pending.write(out);
     };
     const value_order order(body, values);
     const auto loaded_bytes = [&] {
@@ -81,9 +86,7 @@ public:
         out.line({"start_loads();"});
       }
     }
-    std::exchange(reports, {}).write(out);
     write_all(order.rest);
-    reports.write(out);
     write_all(order.stores);
   }
 
@@ -187,23 +190,25 @@ private:
         {"(", plus(line_of(each, position, as), literal_part(each, position) + moved), ")"});
   }
 
-  // Statements that are seldom needed, which take one branch between them.
-  struct seldom {
-    std::string unless;
+  // What corrects the values that have taken a fast path, if one of them has cleared the flag.
+  struct slow_path {
+    std::string flag;
+    list_of<int> values;
     list_of<std::string> statements;
 
-    void write(source_writer& out) const {
+    void write(source_writer& out) {
       if (!statements.empty()) {
-        out.open({"if (!(", unless, "))"});
+        out.open({"if (!", flag, ")"});
         for (const std::string& each : statements) {
           out.line({each});
         }
         out.close();
       }
+      *this = {};
     }
   };
 
-  void write_value(int number, seldom& later) {
+  void write_value(int number, slow_path& pending) {
     const instruction& each = body_[number];
     if (!name(number, 0).empty()) { // with its group, or by the caller
       return;
@@ -214,44 +219,41 @@ private:
       }
       return;
     }
-    const bool is_fast = each.op == operation::call && each.type->has_fast_path;
+    const bool is_fast =
+        each.op == operation::check || (each.op == operation::call && each.type->has_fast_path);
     for (int position = 0; position < tile_.size(); ++position) {
       const int first = tile_.first_like(position, each.axes, each.granule);
-      name(number, position) = first != position             ? name(number, first)
-                               : each.op == operation::check ? check_at(each, position, later)
-                               : is_fast                     ? fast_call_at(each, position, later)
-                                                             : value_at(each, position);
+      name(number, position) = first != position ? name(number, first)
+                               : is_fast         ? by_fast_path(number, position, pending)
+                                                 : value_at(each, position);
     }
   }
 
-  std::string fast_call_at(const instruction& each, int position, seldom& exact) {
-    const std::string call = call_of(each, position, "");
-    if (!out_.knows(call) && exact.unless.empty()) {
-      exact.unless = out_.new_flag();
+  std::string by_fast_path(int number, int position, slow_path& pending) {
+    const instruction& each = body_[number];
+    const bool checks = each.op == operation::check;
+    const std::string slow = checks ? check_at(each, position) : call_of(each, position, "");
+    if (out_.knows(slow)) {
+      return named(slow);
     }
-    const auto [variable, is_new] =
-        out_.named_variable(call, text_from({name_of(each.type), "::fast_path(",
-                                             arguments_of(each, position, exact.unless), ")"}));
-    if (is_new) {
-      exact.statements.push_back(text_from({variable, " = ", call, ";"}));
-    }
+    pending.flag = pending.flag.empty() ? out_.new_flag() : pending.flag;
+    std::string variable = out_.new_variable(
+        slow, checks ? text_from({"place_as_given(", pending.flag, ", ",
+                                  name(each.arguments[0], position), ", ",
+                                  text_of_number(each.extent), ")"})
+                     : text_from({name_of(each.type), "::fast_path(",
+                                  arguments_of(each, position, pending.flag), ")"}));
+    pending.values.push_back(number);
+    pending.statements.push_back(text_from({variable, " = ", slow, ";"}));
     return variable;
   }
 
-  // The first element stands in for one that is out of range.
-  std::string check_at(const instruction& each, int position, seldom& all) {
-    const std::string& index = name(each.arguments[0], position);
-    const std::string extent = text_of_number(each.extent);
-    const std::string place = named(text_from({"from_front(", index, ", ", extent, ")"}));
-    const std::string passes = named(text_from({place, " < decltype(", place, ")(", extent, ")"}));
+  std::string check_at(const instruction& each, int position) {
     std::string guard = condition_for(each);
     append_to(guard, " && ", each.guard == no_value ? "" : name(each.guard, position));
-    append_to(all.unless, " && ",
-              guard.empty() ? passes : text_from({"(", passes, " || !(", guard, "))"}));
-    all.statements.push_back(
-        text_from({guard.empty() ? "" : text_from({"if (", guard, ") "}), "in_range{", extent, "}(",
-                   index, ", ", name(each.arguments[1], position), ");"}));
-    return named(text_from({passes, " ? ", place, " : 0"}));
+    return text_from({"checked_place(", name(each.arguments[0], position), ", ",
+                      text_of_number(each.extent), ", ", name(each.arguments[1], position), ", ",
+                      guard.empty() ? "true" : guard, ")"});
   }
 
   std::string value_at(const instruction& each, int position) {
