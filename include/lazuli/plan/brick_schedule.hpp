@@ -252,13 +252,25 @@ inline bool tiles_suffice(const loop_nest& nest, const tile_menu& menu) {
   return suffice;
 }
 
-// Where short runs leave gaps, it matters most that their sectors are prefetched, as generated
-// kernels do.
+// Whether each operand is a list of small records, such as pixels, which a tile loads in vectors.
+inline bool has_small_records(const loop_nest& nest) {
+  bool small = nest.rank == 2 && nest.extents[0] <= max_channels;
+  for (const operand& each : nest.operands) {
+    small = small &&
+            (!each.in_memory() || (each.strides[1] >= 0 && each.strides[1] <= max_channels &&
+                                   address_of(each) % packet_bytes < max_channels * each.size));
+  }
+  return small;
+}
+
+// Generated tiles beat bricks there, and where short runs leave gaps: it then matters most that
+// their sectors are prefetched.
 inline bool suits_generated_tiles(const loop_nest& nest) {
   constexpr index_t short_run = 512;
   const written_runs runs = runs_of(nest);
-  return runs.split_sectors && nest.size() * nest.destination().size >= min_prefetched_bytes &&
-         runs.bytes <= short_run && transposed_axis(nest) == 0;
+  const bool has_gaps = runs.split_sectors && runs.bytes <= short_run &&
+                        nest.size() * nest.destination().size >= min_prefetched_bytes;
+  return (has_gaps || has_small_records(nest)) && transposed_axis(nest) == 0;
 }
 
 // Takes a simplified nest. The result has no blocks if tiles serve better.

@@ -20,6 +20,7 @@ inline void add_map(std::string& key, const index_map& map) {
 
 inline std::string key_of(const value& each) {
   std::string key;
+  key.reserve(2 * sizeof(index_map));
   add_to_key(key, each.op, each.type, each.extent, each.guard, each.arguments.count());
   add_bytes(key, each.arguments.data(), each.arguments.count() * index_t{sizeof(int)});
   add_map(key, each.map);

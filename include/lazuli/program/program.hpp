@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 
@@ -148,8 +149,12 @@ struct program {
 // Keys of caches and of value numbering are strings of bytes.
 template <class... Plain>
 void add_to_key(std::string& key, const Plain&... items) {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is added as itself
-  (key.append(reinterpret_cast<const char*>(&items), sizeof(items)), ...);
+  // NOLINTBEGIN(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+  char bytes[(sizeof(items) + ...)];
+  char* next = bytes;
+  (std::memcpy(std::exchange(next, next + sizeof(items)), &items, sizeof(items)), ...);
+  // NOLINTEND(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+  key.append(bytes, sizeof(bytes));
 }
 
 inline void add_bytes(std::string& key, const void* bytes, index_t count) {

@@ -120,6 +120,9 @@ private:
   // More loads would not fit in registers all at once.
   static constexpr index_t max_started_bytes = 384;
 
+  // The arguments of fast paths stay in registers until their branch.
+  static constexpr int max_fast_calls = 8;
+
   std::string named(const std::string& expression) { return out_.named(expression); }
 
   // Whether the tile is its own, as far as this value can tell.
@@ -235,6 +238,9 @@ private:
     const std::string slow = checks ? check_at(each, position) : call_of(each, position, "");
     if (out_.knows(slow)) {
       return named(slow);
+    }
+    if (!checks && pending.statements.count() >= max_fast_calls) {
+      pending.write(out_);
     }
     pending.flag = pending.flag.empty() ? out_.new_flag() : pending.flag;
     std::string variable = out_.new_variable(
