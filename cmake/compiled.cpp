@@ -3,7 +3,7 @@
 
 #include <lazuli/backend/cuda/copy/block.hpp>
 #include <lazuli/backend/cuda/copy/copy.hpp>
-#include <lazuli/backend/cuda/copy/crossing.hpp>
+#include <lazuli/backend/cuda/copy/ends.hpp>
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/generator_definitions.hpp>
@@ -14,18 +14,18 @@
 #include <lazuli/backend/cuda/record/record_definitions.hpp>
 #include <lazuli/expr/traverse.hpp>
 #include <lazuli/expr/window.hpp>
-#include <lazuli/plan/brick_schedule.hpp>
-#include <lazuli/plan/fold_schedule.hpp>
+#include <lazuli/plan/common_subtrees.hpp>
+#include <lazuli/plan/copy/pitched.hpp>
 #include <lazuli/plan/kernel_choice.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
-#include <lazuli/plan/passes.hpp>
-#include <lazuli/plan/pitched.hpp>
-#include <lazuli/plan/repeats.hpp>
-#include <lazuli/plan/schedule.hpp>
-#include <lazuli/plan/split.hpp>
+#include <lazuli/plan/prebuilt/block_tile_schedule.hpp>
+#include <lazuli/plan/prebuilt/schedule.hpp>
+#include <lazuli/plan/prebuilt/split.hpp>
+#include <lazuli/plan/prebuilt/sweep_schedule.hpp>
+#include <lazuli/plan/prebuilt/tiling.hpp>
+#include <lazuli/plan/reduction_sweeps.hpp>
 #include <lazuli/plan/statement.hpp>
-#include <lazuli/plan/tiling.hpp>
 #include <lazuli/plan/unrolling.hpp>
 #include <lazuli/runtime/deferred_memory.hpp>
 #include <lazuli/runtime/device.hpp>

@@ -16,13 +16,17 @@ class Peer:
     module: str
     xp: Any = None
     erf: Function
-    # How many processes may fill its cache of compiled kernels before one alone is timed.
-    warming_processes = 0
+    # Whether several processes may fill its cache of compiled kernels before one alone is timed.
+    shares_cache = False
 
     def version(self) -> str:
         return str(importlib.import_module(self.module).__version__).split("+")[0]
 
     def compiled(self, function: Function) -> Function:
+        return function
+
+    def untimed(self, function: Function) -> Function:
+        """The form that is ready soonest, for making operands and taking samples."""
         return function
 
     def wait(self, result: Any) -> None:
@@ -95,7 +99,7 @@ class Peer:
 
 class TorchCompile(Peer):
     module = "torch"
-    warming_processes = 10
+    shares_cache = True
 
     def __init__(self) -> None:
         self.xp = importlib.import_module("torch")
@@ -172,6 +176,11 @@ class Jax(Peer):
         fast: Function = self.jax.jit(function)
         return fast
 
+    def untimed(self, function: Function) -> Function:
+        options = {"xla_gpu_autotune_level": 0}
+        whole: Function = self.jax.jit(function, compiler_options=options)
+        return whole
+
     def wait(self, result: Any) -> None:
         self.jax.block_until_ready(result)
 
@@ -204,6 +213,7 @@ class Jax(Peer):
 
 class CuPy(Peer):
     module = "cupy"
+    shares_cache = True
 
     def __init__(self) -> None:
         self.xp = importlib.import_module("cupy")

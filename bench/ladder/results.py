@@ -16,7 +16,7 @@ WAYS = {
 }
 OTHERS = ["Thrust", "By hand", *PEERS]
 
-# `us` and whether the result `agrees`, or else an `error`. A loop that a peer can capture in a CUDA
+# `us` and whether the result `agrees`, or else an `error`, or `unfinished`. A loop that a peer can capture in a CUDA
 # graph also has `graph_us`.
 Figures = dict[str, Any]
 
@@ -49,5 +49,5 @@ class Results:
             f"{row}, {way}: {figures.get('error', 'the result differs from that of Lazuli')}"
             for row, ways in self.rows.items()
             for way, figures in ways.items()
-            if not figures.get("agrees")
+            if not figures.get("agrees") and "unfinished" not in figures
         ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from peers import Array, Function, Peer
 
@@ -14,7 +15,9 @@ INNER, BEFORE, AFTER = slice(1, -1), slice(None, -2), slice(2, None)
 
 
 class Noise:
-    """The numbers of `bench::random` in ../row.hpp, from signed arithmetic."""
+    """The numbers of `bench::random` in ../samples.hpp, from signed arithmetic."""
+
+    makers: ClassVar[dict[object, Function]] = {}  # a process has one peer
 
     def __init__(self, peer: Peer) -> None:
         self.peer = peer
@@ -22,11 +25,17 @@ class Noise:
 
     def __call__(self, *shape: int, limit: float = 1, dtype: str = "float32") -> Array:
         self.seed += 1
-        bits = self.peer.arange(math.prod(shape)) + (self.seed << 40)
-        for _ in range(3):
-            bits = (bits ^ ((bits >> 29) & (2**35 - 1))) * (0x9E3779B97F4A7C15 - 2**64)
-        unit = self.peer.astype((bits >> 40) & (2**24 - 1), "float32") * 2.0**-24
-        return self.peer.astype(unit * limit, dtype).reshape(shape)
+
+        def make(seed: int) -> Array:
+            bits = self.peer.arange(math.prod(shape)) + seed
+            for _ in range(3):
+                bits = (bits ^ ((bits >> 29) & (2**35 - 1))) * (0x9E3779B97F4A7C15 - 2**64)
+            unit = self.peer.astype((bits >> 40) & (2**24 - 1), "float32") * 2.0**-24
+            return self.peer.astype(unit * limit, dtype).reshape(shape)
+
+        if (key := (shape, limit, dtype)) not in self.makers:
+            self.makers[key] = self.peer.untimed(make)
+        return self.makers[key](self.seed << 40)
 
 
 @dataclass

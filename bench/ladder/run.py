@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from chart import draw_chart
@@ -20,10 +21,26 @@ def output_of(command: list[str], **environment: str) -> str:
     return subprocess.check_output(command, env=os.environ | environment, text=True)
 
 
-def time_lazuli(program: Path, samples: str, results: Results) -> None:
-    rows = "|".join(results.rows)
-    command = [str(program), f"--benchmark_filter=^({rows})/", "--benchmark_format=json"]
-    for entry in json.loads(output_of(command, LAZULI_SAMPLES=samples))["benchmarks"]:
+def fill_cache(command_for: Callable[[list[str]], list[str]], rows: list[str], jobs: int) -> None:
+    """Compiling takes far longer than timing, so it is first shared among processes."""
+    environment = os.environ | {"TORCHINDUCTOR_COMPILE_THREADS": "1"}
+    count = min(jobs, len(rows) // 2)
+    for each in [
+        subprocess.Popen(
+            command_for(rows[first::count]), env=environment, stdout=subprocess.DEVNULL
+        )
+        for first in range(count)
+    ]:
+        each.wait()
+
+
+def time_lazuli(program: Path, samples: str, jobs: int, results: Results) -> None:
+    def command_for(rows: list[str]) -> list[str]:
+        return [str(program), f"--benchmark_filter=^({'|'.join(rows)})/", "--benchmark_format=json"]
+
+    rows = list(results.rows)
+    fill_cache(command_for, rows, jobs)
+    for entry in json.loads(output_of(command_for(rows), LAZULI_SAMPLES=samples))["benchmarks"]:
         row, way = entry["run_name"].split("/")[:2]
         if entry.get("error_occurred"):
             sys.exit(f"{row}/{way}: {entry['error_message']}")
@@ -39,16 +56,10 @@ def time_first_use(program: Path, results: Results) -> None:
                 results.first_use.setdefault(name, {})[state] = float(time)
 
 
-def time_peer(name: str, samples: str, results: Results) -> None:
+def time_peer(name: str, samples: str, jobs: int, results: Results) -> None:
     rows = list(results.rows)
     command = [sys.executable, "-B", str(Path(__file__).with_name("time_peer.py")), name, samples]
-    count = min(PEERS[name].warming_processes, (os.cpu_count() or 1) - 1, len(rows) // 2)
-    alone = os.environ | {"TORCHINDUCTOR_COMPILE_THREADS": "1"}
-    for each in [
-        subprocess.Popen(command + rows[first::count], env=alone, stdout=subprocess.DEVNULL)
-        for first in range(count)
-    ]:
-        each.wait()
+    fill_cache(lambda some: command + some, rows, jobs if PEERS[name].shares_cache else 0)
     while rows:
         with subprocess.Popen(command + rows, stdout=subprocess.PIPE, text=True) as timing:
             for line in timing.stdout or []:
@@ -60,10 +71,10 @@ def time_peer(name: str, samples: str, results: Results) -> None:
                     rows.remove(row)
                     print(name, row, cell(results, row, name), flush=True)
         if rows:
-            results.rows[rows.pop(0)][name] = {"error": "it ran out of time, or its process died"}
+            results.rows[rows.pop(0)][name] = {"unfinished": True}
 
 
-def measure(programs: Path, rows: list[str], peers: list[str], record: Path) -> Results:
+def measure(programs: Path, rows: list[str], peers: list[str], jobs: int, record: Path) -> Results:
     """It writes the record after each library, so that a run that is cut short leaves one."""
     query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     results = Results(output_of(query).splitlines()[0], {row: {} for row in rows})
@@ -71,11 +82,11 @@ def measure(programs: Path, rows: list[str], peers: list[str], record: Path) -> 
     with tempfile.TemporaryDirectory() as samples:
         for name in ["Lazuli", *peers]:
             if name == "Lazuli":
-                time_lazuli(programs / "lazuli_bench", samples, results)
+                time_lazuli(programs / "lazuli_bench", samples, jobs, results)
             elif importlib.util.find_spec(PEERS[name].module) is None:
                 print(f"{name} is not installed")
             else:
-                time_peer(name, samples, results)
+                time_peer(name, samples, jobs, results)
             record.write_text(json.dumps(vars(results), indent=1))
     return results
 
@@ -97,6 +108,12 @@ def main() -> None:
         help=f"rows, or whole sets: {', '.join(members)}",
     )
     parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=min(os.cpu_count() or 0, 8),
+        help="processes that compile, all on the GPU at once",
+    )
     given = parser.parse_args()
 
     given.folder.mkdir(parents=True, exist_ok=True)
@@ -105,7 +122,9 @@ def main() -> None:
         results = Results(**json.loads(given.source.read_text()))
     else:
         rows = list(dict.fromkeys(row for name in given.rows for row in members.get(name, [name])))
-        results = measure(given.source.resolve(), rows, given.peers, stem.with_suffix(".json"))
+        results = measure(
+            given.source.resolve(), rows, given.peers, given.jobs, stem.with_suffix(".json")
+        )
 
     text = tables(results, members)
     stem.with_suffix(".md").write_text(text)

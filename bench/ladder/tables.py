@@ -29,9 +29,11 @@ def number(value: float) -> str:
 def cell(results: Results, row: str, way: str) -> str:
     if (time := results.time(row, way)) is not None:
         return number(time)
-    if way not in results.rows[row]:
+    if not (figures := results.rows[row].get(way)):
         return ""
-    return "failed" if "error" in results.rows[row][way] else "differs"
+    return (
+        "unfinished" if "unfinished" in figures else "failed" if "error" in figures else "differs"
+    )
 
 
 def section(results: Results, rows: list[str], heading: str, own: str) -> str:

@@ -36,9 +36,12 @@ def microseconds(peer: Peer, call: Function) -> float:
 
 
 def agrees(peer: Peer, result: Any, sample: Array, tolerance: float) -> bool:
+    def sample_of(*parts: Array) -> Array:
+        flat = peer.xp.concatenate([part.reshape(-1) for part in parts])
+        return flat[:: len(flat) // 4099 | 1]
+
     parts = result if isinstance(result, tuple) else (result,)
-    flat = peer.xp.concatenate([part.reshape(-1) for part in parts])
-    own = peer.to_numpy(flat[:: len(flat) // 4099 | 1]).astype(float)
+    own = peer.to_numpy(peer.untimed(sample_of)(*parts)).astype(float)
     limit = tolerance * np.abs(sample).max().astype(float)
     return own.shape == sample.shape and bool(np.all(np.abs(own - sample) <= limit))
 

@@ -73,7 +73,7 @@ TEST_CASE("copies between random layouts, in every direction (device)", "[device
   }
 }
 
-TEST_CASE("copies of several pieces between random layouts (device)", "[device]") {
+TEST_CASE("copies of several chunks between random layouts (device)", "[device]") {
   test::need_gpu();
   copying copy;
   check_directions<double, 5>({4, 9, 3000000}, copy);

@@ -4,7 +4,7 @@
 #include "support/rows.hpp"
 #include "support/spaces.hpp"
 
-#include <lazuli/plan/brick_schedule.hpp>
+#include <lazuli/plan/prebuilt/block_tile_schedule.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -157,12 +157,13 @@ LAZULI_TEST("random layouts of high rank") {
 }
 
 #ifdef __CUDACC__
-TEST_CASE("random layouts that are large enough for bricks (device)", "[device]") {
+TEST_CASE("random layouts that are large enough for block tiles (device)", "[device]") {
   test::need_gpu();
   const auto check = []<class T, class U, int Rank>(T /*to*/, U /*from*/, lz::shape<Rank> /*rank*/,
                                                     int trials) {
-    const index_t size = lz::detail::min_brick_bytes / index_t{sizeof(T)};
-    CHECK(check_statements<lz::device, T, U, Rank>(10, trials, size).contains("kernel of bricks"));
+    const index_t size = lz::detail::min_block_tile_bytes / index_t{sizeof(T)};
+    CHECK(check_statements<lz::device, T, U, Rank>(10, trials, size)
+              .contains("kernel of block tiles"));
   };
   check(std::uint8_t{}, std::uint8_t{}, lz::shape<4>{}, 40);
   check(lz::half{}, lz::half{}, lz::shape<2>{}, 20);
@@ -171,7 +172,7 @@ TEST_CASE("random layouts that are large enough for bricks (device)", "[device]"
   check(lz::complex<double>{}, lz::complex<double>{}, lz::shape<5>{}, 60);
 }
 
-TEST_CASE("outputs in bricks share a subexpression (device)", "[device]") {
+TEST_CASE("outputs in block tiles share a subexpression (device)", "[device]") {
   using Space = lz::device;
   test::need_gpu();
   constexpr lz::shape extents{131, 257, 125};

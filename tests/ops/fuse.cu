@@ -191,8 +191,8 @@ LAZULI_TEST("a repeated function of shifted operands is computed once, whatever 
     auto& window =
         lz::detail::item_at<0>(lz::detail::item_at<0>(tree.children).children).pieces.first.value;
     std::memset(static_cast<void*>(&window.source), filler, sizeof(window.source)); // it is empty
-    lz::detail::mark_repeats(tree, table);
-    return table[evaluator::facts.operands / 2].repeats > 0;
+    lz::detail::mark_common_subtrees(tree, table);
+    return table[evaluator::facts.operands / 2].reused_cost > 0;
   };
   CHECK((marked(costly(1) * costly(1), 0x00) && marked(costly(1) * costly(1), 0xFF)));
   CHECK(!marked(costly(1) * costly(2), 0));

@@ -2,8 +2,8 @@
 #include "support/spaces.hpp"
 
 #include <lazuli/backend/host/copy.hpp>
-#include <lazuli/plan/pieces.hpp>
-#include <lazuli/plan/route.hpp>
+#include <lazuli/plan/box_cutter.hpp>
+#include <lazuli/plan/copy/route.hpp>
 
 #include <cstring>
 #include <numeric>
@@ -33,8 +33,8 @@ struct sides {
   [[nodiscard]] pitched_copy pitched() const { return as_pitched(nest, table[0], table[1]); }
 
   route choose(const copy_conditions& given) {
-    const operand wire = arrange_copy(nest, given);
-    return route_planner(nest, wire, given).choose();
+    const operand packed_form = arrange_copy(nest, given);
+    return route_planner(nest, packed_form, given).choose();
   }
 
   operand table[2]{};
@@ -53,7 +53,7 @@ layout<2> rows(index_t count, index_t width) {
 
 void check_route(const route& found, means how, bool packs, bool unpacks) {
   INFO(found.reason);
-  CHECK(found.crosses_by == how);
+  CHECK(found.moves_by == how);
   CHECK(found.packs == packs);
   CHECK(found.unpacks == unpacks);
 }
@@ -137,24 +137,24 @@ TEST_CASE("a pitched copy moves exactly the elements of its layouts") {
         }) > 300);
 }
 
-TEST_CASE("pieces cover a copy once, and the host copies any of them") {
-  const auto in_pieces = [](index_t most) {
+TEST_CASE("chunks cover a copy once, and the host copies any of them") {
+  const auto in_chunks = [](index_t most) {
     return [most](const sides& both) {
-      const pieces all(both.nest, 0, both.nest.rank, most);
+      const box_cutter all(both.nest, 0, both.nest.rank, most);
       REQUIRE(all.count() <= 1 + 3 * both.nest.size() / most);
       for (index_t number = 0; number < all.count(); ++number) {
         operand table[] = {both.table[0], both.table[1]};
-        loop_nest piece = both.nest;
-        piece.operands = {table, table + 2};
-        all.narrow_to(number, piece);
-        REQUIRE(piece.size() <= most);
-        copy_on_host(piece, table[0], table[1]);
+        loop_nest chunk = both.nest;
+        chunk.operands = {table, table + 2};
+        all.narrow_to(number, chunk);
+        REQUIRE(chunk.size() <= most);
+        copy_on_host(chunk, table[0], table[1]);
       }
       return true;
     };
   };
-  check_random_copies(4000, 300, in_pieces(100));
-  check_random_copies(800000, 12, in_pieces(150000)); // on threads
+  check_random_copies(4000, 300, in_chunks(100));
+  check_random_copies(800000, 12, in_chunks(150000)); // on threads
 }
 
 TEST_CASE("wide rows take pitched memcpy, and narrow ones are packed on the device") {
@@ -179,8 +179,8 @@ TEST_CASE("wide rows take pitched memcpy, and narrow ones are packed on the devi
 
 TEST_CASE("a broadcast source crosses once") {
   sides both(dense(1000, 8), broadcast_layout(dense(8), shape{1000, 8}));
-  const operand wire = arrange_copy(both.nest, {gpu, pageable});
-  CHECK(both.nest.size(wire) == 8);
+  const operand packed_form = arrange_copy(both.nest, {gpu, pageable});
+  CHECK(both.nest.size(packed_form) == 8);
   check_route(both.choose({gpu, pageable}), means::memcpy, false, true);
   check_route(both.choose({pageable, gpu}), means::via_host, false, false);
 }

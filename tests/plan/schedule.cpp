@@ -2,8 +2,8 @@
 #include "support/spaces.hpp"
 
 #include <lazuli/base/divisor.hpp>
-#include <lazuli/plan/schedule.hpp>
-#include <lazuli/plan/split.hpp>
+#include <lazuli/plan/prebuilt/schedule.hpp>
+#include <lazuli/plan/prebuilt/split.hpp>
 
 #include <cstdint>
 #include <string>
@@ -67,19 +67,19 @@ TEST_CASE("each kind of statement gets its schedule") {
         "kernel of channel tiles");
 }
 
-TEST_CASE("a huge nest splits into pieces that count in 32 bits and cover it") {
+TEST_CASE("a huge nest splits into parts that count in 32 bits and cover it") {
   const auto a = imagined<std::uint8_t>(70001, 70001);
   const planned whole(a, transpose(a));
   static index_t elements = 0;
-  const auto check_piece = [](const detail::loop_nest& piece, const detail::tiling& how,
-                              const void*) {
-    elements += piece.size();
-    CHECK(detail::thread_count(piece, how) <= INT32_MAX);
-    for (const detail::operand& each : piece.operands) {
-      CHECK(piece.reach(each).high <= INT32_MAX);
+  const auto check_part = [](const detail::loop_nest& part, const detail::tiling& how,
+                             const void*) {
+    elements += part.size();
+    CHECK(detail::thread_count(part, how) <= INT32_MAX);
+    for (const detail::operand& each : part.operands) {
+      CHECK(part.reach(each).high <= INT32_MAX);
     }
   };
-  detail::run_in_pieces(whole.nest, whole.how, check_piece, nullptr, nullptr);
+  detail::run_in_parts(whole.nest, whole.how, check_part, nullptr, nullptr);
   CHECK(elements == a.size());
 }
 

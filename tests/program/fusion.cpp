@@ -4,7 +4,7 @@
 #include "support/programs.hpp"
 
 #include <lazuli/backend/cuda/record/recorded_steps.hpp>
-#include <lazuli/plan/step_groups.hpp>
+#include <lazuli/plan/generated/step_groups.hpp>
 
 #include <deque>
 #include <set>

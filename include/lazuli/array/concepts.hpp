@@ -139,7 +139,7 @@ template <array_like E>
 node_t<E> own_node(E&& e) {
   node_t<E> node = detail::node_of(std::forward<E>(e));
   if constexpr (array_or_view<E>) {
-    detail::mark_as_built_now(node);
+    detail::note_built_now(node);
   }
   return node;
 }

@@ -85,9 +85,9 @@ struct opaque_region {
 };
 
 template <class Index>
-selection region_along(const Index& index, index_t extent) {
+slice_range region_along(const Index& index, index_t extent) {
   if constexpr (std::same_as<Index, slice>) {
-    const selection chosen = index.select(extent);
+    const slice_range chosen = index.select(extent);
     if (chosen.step != 1) {
       fail<value_error>({"a region of a CUDA array has steps of 1, not ", chosen.step});
     }
@@ -145,7 +145,7 @@ public:
     cuda_array_region part = *this;
     int axis = 0;
     [[maybe_unused]] const auto narrow = [&, this](const auto& index) {
-      const detail::selection chosen = detail::region_along(index, node_.extents[axis]);
+      const detail::slice_range chosen = detail::region_along(index, node_.extents[axis]);
       part.node_.corner[axis] += chosen.first;
       part.node_.extents[axis++] = chosen.count;
     };

@@ -63,7 +63,7 @@ public:
       : evaluator_(lower(tree, extents)),
         blocks(make_nest(extents, {table_, table_ + count}), sizeof(T), evaluate_row<T, evaluator>,
                &evaluator_, std::same_as<evaluator, leaf_evaluator<T>>) {
-    detail::mark_repeats(evaluator_, table_ + 1);
+    detail::mark_common_subtrees(evaluator_, table_ + 1);
     use_operands({allocate<host>, no_device, nullptr}, {table_, table_ + count});
   }
 
@@ -91,26 +91,19 @@ public:
 
 #ifdef __CUDACC__
 
+// Calls `use(elements, where)` with an `element_access` to a tree that has no earlier steps.
 template <class Node, class Use>
 void with_staged_elements(const Node& plain, int device_id, const Use& use) {
   const setting where{allocate<device>, device_id, nullptr};
   const lowered_rows rows(position<0>{}, plain);
-  const fold_nest nest = arrange_in_order(rows.nest, every_axis);
+  const row_nest nest = arrange_in_order(rows.nest, every_axis);
   using evaluator = typename decltype(rows)::evaluator_type;
   detail::run_in(where, "lazuli: algorithm", [&] {
     use_operands(where, rows.nest.operands);
-    use(element_access<fold_frame<Node::rank, 0, 0>, evaluator>(nest, single_elements(nest),
-                                                                rows.evaluator),
+    use(element_access<row_frame<Node::rank, 0, 0>, evaluator>(nest, single_elements(nest),
+                                                               rows.evaluator),
         where);
   });
-}
-
-// Calls `use(elements, where)` with an `element_access`, and with the tree's device current.
-template <class Node, class Use>
-void with_elements(const Node& tree, const Use& use) {
-  detail::with_staged<device>(
-      [&](const auto& plain) { detail::with_staged_elements(plain, detail::device_of(tree), use); },
-      tree);
 }
 
 #endif

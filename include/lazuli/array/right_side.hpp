@@ -4,8 +4,8 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/promote.hpp>
-#include <lazuli/eval/arrivals.hpp>
 #include <lazuli/eval/assign.hpp>
+#include <lazuli/eval/copying.hpp>
 #include <lazuli/eval/scattering.hpp>
 #include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/scalar.hpp>

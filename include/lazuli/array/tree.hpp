@@ -6,8 +6,8 @@
 #include <lazuli/array/iterator.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/indexing.hpp>
-#include <lazuli/eval/arrivals.hpp>
 #include <lazuli/eval/assign.hpp>
+#include <lazuli/eval/copying.hpp>
 #include <lazuli/eval/transfer.hpp>
 #include <lazuli/expr/indexed.hpp>
 #include <lazuli/expr/traverse.hpp>

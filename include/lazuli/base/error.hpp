@@ -68,7 +68,7 @@ public:
 
 namespace detail {
 
-// One piece of a message. It only refers to its value, so that all the work of building a message
+// One part of a message. It only refers to its value, so that all the work of building a message
 // is compiled once and not at every check.
 class message_part {
 public:

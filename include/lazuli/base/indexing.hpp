@@ -32,7 +32,7 @@ struct slice_part : given_integer {
   bool given = false;
 };
 
-struct selection {
+struct slice_range {
   index_t first;
   index_t count;
   index_t step;
@@ -49,7 +49,7 @@ public:
       : start_(start), stop_(stop), step_(step.given ? step : 1) {}
 
   /// The positions that the slice selects on an axis of this extent.
-  [[nodiscard]] detail::selection select(index_t extent) const {
+  [[nodiscard]] detail::slice_range select(index_t extent) const {
     start_.check_not_wrapped("the slice's start", extent);
     stop_.check_not_wrapped("the slice's stop", extent);
     step_.check_not_wrapped("the slice's step", extent);
@@ -119,7 +119,7 @@ public:
   }
 
   void take(const slice& range) {
-    const selection chosen = range.select(source_.shape[from_]);
+    const slice_range chosen = range.select(source_.shape[from_]);
     result_.offset += chosen.first * source_.strides[from_];
     add_axis(chosen.count, chosen.step * source_.strides[from_]);
     ++from_;

@@ -70,9 +70,9 @@ void check_target(const Target& target) {
 template <class Space>
 struct deferred;
 
-// Runs the copies within a tree, which may in turn assign. See arrivals.hpp.
+// Runs the copies within a tree, which may in turn assign. See copy_stager.hpp.
 template <class Space>
-class arrivals;
+class copy_stager;
 
 template <class T>
 inline constexpr leaf_evaluator<T> plain_copy{};
@@ -103,7 +103,7 @@ LAZULI_PER_COMPILER void assign(const leaf<T, Rank, Space>& target, const Node& 
     detail::with_resolved([&](const auto& tree) { detail::assign(target, tree, report); }, source);
   } else if constexpr (has_copies<Node>) {
     check_broadcast(source.shape(), target.shape());
-    arrivals<Space> copies(common_device(target.device_id(), detail::device_of(source)), report);
+    copy_stager<Space> copies(common_device(target.device_id(), detail::device_of(source)), report);
     detail::assign(target, copies.in_place_of(source), report);
   } else if constexpr (is_deferred<Node>) {
     deferred<Space>::assign(target, source, report);

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <lazuli/base/rearrange.hpp>
-#include <lazuli/eval/arrivals.hpp>
+#include <lazuli/eval/copying.hpp>
+#include <lazuli/eval/outputs.hpp>
 #include <lazuli/eval/reducing.hpp>
 #include <lazuli/eval/scanning.hpp>
-#include <lazuli/eval/together.hpp>
 #include <lazuli/expr/call.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/expr/scan.hpp>
@@ -124,7 +124,7 @@ private:
 // read their results.
 template <class Space, class Use, class... Nodes>
 void with_staged_on(int device_id, plan* report, const Use& use, const Nodes&... trees) {
-  arrivals<Space> copies(device_id, report);
+  copy_stager<Space> copies(device_id, report);
   stager<Space> steps(device_id, report);
   detail::with_resolved(
       [&](const auto&... forms) {
@@ -162,12 +162,12 @@ struct deferred {
       }
     }
     if (!shortcut<T, Rank, Node>::run(target, source, report)) {
-      assign_together(report, detail::make_assignment(target, source));
+      assign_outputs(report, detail::make_assignment(target, source));
     }
   }
 
   template <class... Assignments>
-  LAZULI_PER_COMPILER static void assign_together(plan* report, const Assignments&... each) {
+  LAZULI_PER_COMPILER static void assign_outputs(plan* report, const Assignments&... each) {
     (detail::check_not_stale(each.source), ...);
     stager<Space> scans(detail::check_assignments(each...), report);
     if constexpr (sizeof...(Assignments) > 1) {
@@ -198,7 +198,7 @@ private:
     } else if constexpr (sizeof...(Assignments) == 1) {
       detail::assign(each.target..., each.source..., report);
     } else {
-      detail::assign_together<Space>(report, each...);
+      detail::assign_outputs<Space>(report, each...);
     }
   }
 };

@@ -4,7 +4,7 @@
 
 #include <lazuli/backend/cuda/prebuilt/recurrence.hpp>
 #include <lazuli/backend/host/recurrence.hpp>
-#include <lazuli/eval/arrivals.hpp>
+#include <lazuli/eval/copying.hpp>
 #include <lazuli/eval/deferred.hpp>
 #include <lazuli/plan/axis_order.hpp>
 
@@ -76,7 +76,7 @@ private:
     if constexpr (sizeof...(Copies) == 1) {
       detail::assign(copies.target..., copies.source..., where.report);
     } else {
-      detail::assign_together<Space>(where.report, copies...);
+      detail::assign_outputs<Space>(where.report, copies...);
     }
   }
 

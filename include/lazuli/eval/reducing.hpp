@@ -1,11 +1,11 @@
 // Lowers a statement with reductions, and hands it to the planner.
 #pragma once
 
-#include <lazuli/backend/cuda/fold_backend.hpp>
-#include <lazuli/backend/host/fold_backend.hpp>
-#include <lazuli/eval/together.hpp>
+#include <lazuli/backend/cuda/reduction_backend.hpp>
+#include <lazuli/backend/host/reduction_backend.hpp>
+#include <lazuli/eval/outputs.hpp>
 #include <lazuli/expr/reduce.hpp>
-#include <lazuli/plan/passes.hpp>
+#include <lazuli/plan/reduction_sweeps.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -63,15 +63,15 @@ LAZULI_PER_COMPILER void with_reductions(plan* report, const Use& use, const Ass
 template <class Space, class... Assignments>
 LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&... each) {
   const auto run = []<class Root>(reducing& work, std::type_identity<Root> /*root*/) {
-    work.run_pass = fold_backend<Space>::template run_pass<Root>;
-    // Otherwise no reduction is followed by anything, and a pass does all that rows could.
+    work.run_sweep = reduction_backend<Space>::template run_sweep<Root>;
+    // Otherwise no reduction is followed by anything, and a sweep does all that rows could.
     if constexpr (Root::facts.depth > 1 || ((!Assignments::evaluator::bare &&
                                              Assignments::evaluator::facts.reductions > 0) ||
                                             ...)) {
-      work.run_by_rows = fold_backend<Space>::template run_by_rows<Root>;
+      work.run_by_rows = reduction_backend<Space>::template run_by_rows<Root>;
     }
     if constexpr (std::same_as<Space, device>) {
-      fold_backend<Space>::template add_ways<Root>(work);
+      reduction_backend<Space>::template add_ways<Root>(work);
     }
     run_reductions(work);
   };
@@ -85,7 +85,7 @@ LAZULI_PER_COMPILER bool try_reductions_with_scans(const Target& target, const N
                                                    plan* report) {
   bool done = false;
   const auto run = [&]<class Root>(reducing& work, std::type_identity<Root> /*root*/) {
-    work.run_by_rows = fold_backend<device>::run_rows_with_scans<Root>;
+    work.run_by_rows = reduction_backend<device>::run_rows_with_scans<Root>;
     work.has_scans = true;
     begin_outputs(work);
     done = by_rows::try_to_run(work, *work.reductions.first, false);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <lazuli/backend/cuda/generate/scans.hpp>
-#include <lazuli/backend/cuda/scan.hpp>
+#include <lazuli/backend/cuda/prebuilt/scan.hpp>
 #include <lazuli/backend/host/scan.hpp>
 #include <lazuli/eval/assign.hpp>
 #include <lazuli/eval/reducing.hpp>
-#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <bit>
 #include <concepts>

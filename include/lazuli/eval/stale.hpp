@@ -17,10 +17,10 @@ inline std::uint64_t time_if_logged() { return logged().stale ? write_clock.load
 
 // For the tree of an array or a view.
 template <class Node>
-void mark_as_built_now(Node& node) {
+void note_built_now(Node& node) {
   if constexpr (is_reshape<Node>) {
-    detail::mark_as_built_now(node.source);
-    detail::mark_as_built_now(node.plain);
+    detail::note_built_now(node.source);
+    detail::note_built_now(node.plain);
   } else {
     node.built = time_if_logged();
   }

@@ -94,8 +94,8 @@ LAZULI_PER_COMPILER void send(const leaf<T, Rank, Space>& target, const Node& so
   detail::check_target(target);
   layout<Rank> wanted = target.layout;
   for (int back = 1; back <= Rank; ++back) {
-    const bool repeats = back > Node::rank || source.shape()[Node::rank - back] == 1;
-    wanted.strides[Rank - back] = repeats ? 0 : wanted.strides[Rank - back];
+    const bool is_broadcast = back > Node::rank || source.shape()[Node::rank - back] == 1;
+    wanted.strides[Rank - back] = is_broadcast ? 0 : wanted.strides[Rank - back];
   }
   const auto values =
       stage<held_t<T>, device>(packed_like(wanted), from, mode.report, evaluated_first);

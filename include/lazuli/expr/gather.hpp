@@ -21,16 +21,16 @@ namespace lazuli::detail {
 struct fault_evaluator {
   static constexpr tree_facts facts{{}, 1, 1};
 
-  template <class Mark>
+  template <class Cursor>
   struct reporter {
-    Mark mark;
+    Cursor cursor;
 
     LAZULI_INLINE reporter operator[](int /*k*/) const { return *this; }
 
     LAZULI_EITHER_SPACE
     LAZULI_INLINE void report(const index_fault& fault) const {
 #ifdef __CUDA_ARCH__
-      fault_reporter{mark.template place<void>(0, 0)}.report(fault);
+      fault_reporter{cursor.template place<void>(0, 0)}.report(fault);
 #else
       refuse_index(fault);
 #endif
@@ -40,7 +40,7 @@ struct fault_evaluator {
   LAZULI_EITHER_SPACE
   template <class Tile>
   LAZULI_INLINE auto load(Tile& tile) const {
-    const reporter<decltype(tile.mark())> made{tile.mark()};
+    const reporter<decltype(tile.cursor())> made{tile.cursor()};
     tile.skip(1);
     return made;
   }

@@ -83,7 +83,7 @@ struct map_evaluator<T, F, indexed_pack<std::index_sequence<I...>, Evaluators...
       using values = map_values<Tile, F, pack<drawn, drawn>>;
       using result = decltype(std::declval<values>()[0]);
       if (const auto& second = detail::item_at<1>(children);
-          tile.peek().repeats != second.facts.cost) {
+          tile.peek().reused_cost != second.facts.cost) {
         return tile.template compute<result>(values{function, {{first}, {second.load(tile)}}});
       }
       tile.skip(facts.operands / 2);

@@ -47,7 +47,7 @@ struct tree_facts {
   int draws = 0; // operands that are the positions of random numbers
   int windows = 0;
   int unportable = 0; // nodes that only nvcc can compile for the device, such as a user's function
-  int selects = 0;    // those within a window do not count
+  int piecewise = 0;  // such nodes; those within a window do not count
 
   friend constexpr tree_facts operator+(const tree_facts& a, const tree_facts& b) {
     return {a.sizes | b.sizes,
@@ -61,7 +61,7 @@ struct tree_facts {
             a.draws + b.draws,
             a.windows + b.windows,
             a.unportable + b.unportable,
-            a.selects + b.selects};
+            a.piecewise + b.piecewise};
   }
 };
 
@@ -74,38 +74,48 @@ enum class role : std::int32_t { // NOLINT(performance-enum-size): a register
   read,
   written,
   unused,
-  updated, // states that are read, merged with more and written back
-  shared,  // computed by the threads of a row together
-  serial   // computed by each thread for itself, from as many elements as `first` says
+  updated,   // states that are read, merged with more and written back
+  shared,    // computed by the threads of a row together
+  per_thread // computed by each thread for itself, in a loop of its own
 };
 
-// The place in an operand's strides for the loop of a serial reduction, clear of a frame's axes.
-constexpr int serial_axis(int height) { return max_rank - 1 - height; }
+// The place in an operand's strides for the loop of a per-thread reduction, clear of a frame's
+// axes.
+constexpr int per_thread_axis(int height) { return max_rank - 1 - height; }
 
 // An array in memory, or, if `size` is 0, a position that stands for itself.
 struct operand {
-  std::byte* data;           // the first element
-  index_t first;             // or the first position
-  index_t size;              // of an element, in bytes
-  const void* type;          // of an element
+  std::byte* data;  // the first element
+  index_t first;    // the first position, or an offset among a reduction's results; see also below
+  index_t size;     // of an element, in bytes
+  const void* type; // of an element
   index_t strides[max_rank]; // in elements, last axis first; 0 where the operand is broadcast
   role use;
-  int repeats;     // the cost of a subtree that starts here and has just been computed, or 0
+  int reused_cost; // the cost of a subtree that starts here and has just been computed, or 0
   int nested;      // how many of the next entries belong to a reduction, and so to other loops
   buffer* storage; // null if the memory is borrowed, or is the statement's own
-  // An array that is read through a window roams: its strides may lead outside it, and any position
+  // An array that is read through a window has strides that may lead outside it, and any position
   // may read any of these bytes.
   const std::byte* lowest;
   index_t span;
-  // What it is to the positions at which every select takes its first piece: one of the three
-  // below, or a coordinate of such a piece, which must be less than this number less one.
+  // Its use in the interior, where every piecewise node takes its first piece. It is one of the
+  // three constants below, or for a coordinate of such a piece one more than the extent that bounds
+  // it.
   index_t in_interior;
   static constexpr index_t read_in_place = 0;
   static constexpr index_t read_at_indices = -1;
-  static constexpr index_t passed_by = -2;
+  static constexpr index_t unused_in_interior = -2;
+
+  // Three kinds of operand have no first position, and keep another number in its place.
+  [[nodiscard]] index_t& loop_length() { return first; }   // the result of a per-thread reduction
+  [[nodiscard]] index_t& capacity() { return first; }      // the destination of a selection
+  [[nodiscard]] index_t& fault_address() { return first; } // where a bad index is reported
+  [[nodiscard]] const index_t& loop_length() const { return first; }
+  [[nodiscard]] const index_t& capacity() const { return first; }
+  [[nodiscard]] const index_t& fault_address() const { return first; }
 
   [[nodiscard]] bool in_memory() const { return size != 0; }
-  [[nodiscard]] bool roams() const { return span != 0; }
+  [[nodiscard]] bool is_windowed() const { return span != 0; }
   [[nodiscard]] bool is_accessed() const {
     return use == role::read || use == role::written || use == role::updated;
   }
@@ -138,7 +148,7 @@ template <int Rank>
   added.size = size;
   added.type = type;
   added.use = role::read;
-  added.repeats = 0;
+  added.reused_cost = 0;
   added.nested = 0;
   added.storage = storage;
   added.lowest = nullptr;

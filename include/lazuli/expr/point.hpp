@@ -1,6 +1,6 @@
 // A tile of one position, some way off from a position of another tile.
 //
-// A tile's `mark()` stands for its place in the table. The mark's `place<T>(ahead, k)` is the
+// A tile's `cursor()` stands for its place in the table. The cursor's `place<T>(ahead, k)` is the
 // address of the k-th T of the operand that many entries on, or, if T is void, its k-th position.
 #pragma once
 
@@ -16,14 +16,14 @@ struct per_axis {
   index_t along[Count == 0 ? 1 : Count];
 };
 
-template <class Mark, int Count>
-class point_tile : public Mark::calls {
+template <class Cursor, int Count>
+class point_tile : public Cursor::calls {
 public:
-  using calls = typename Mark::calls;
+  using calls = typename Cursor::calls;
   static constexpr bool eager = false;
 
   // `steps` has the strides of each operand, in bytes if it is an array.
-  LAZULI_INLINE point_tile(const Mark& from, int entry, int k, const per_axis<Count>& moves,
+  LAZULI_INLINE point_tile(const Cursor& from, int entry, int k, const per_axis<Count>& moves,
                            const per_axis<Count>* steps)
       : from_(from), moves_(moves), steps_(steps), entry_(entry), k_(k) {}
 
@@ -32,7 +32,7 @@ public:
     steps_ += count;
   }
 
-  [[nodiscard]] LAZULI_INLINE point_tile mark() const { return *this; }
+  [[nodiscard]] LAZULI_INLINE point_tile cursor() const { return *this; }
 
   LAZULI_EITHER_SPACE
   template <class T>
@@ -60,7 +60,7 @@ public:
   static constexpr bool holds = false;
 
 private:
-  Mark from_;
+  Cursor from_;
   per_axis<Count> moves_;
   const per_axis<Count>* steps_;
   int entry_;

@@ -71,7 +71,7 @@ constexpr auto keep_repeated(type_list<All...> /*all*/, type_list<Parents...> /*
 }
 
 template <class Root>
-constexpr auto repeated_in() {
+constexpr auto common_subtrees_in() {
   if constexpr (Root::facts.cost > 2 * costly && requires { Root::children; }) {
     using found = subtrees<Root, decltype(Root::children)>;
     return detail::keep_repeated(typename found::all{}, typename found::parents{});
@@ -82,10 +82,10 @@ constexpr auto repeated_in() {
 
 // The types of subtree that get a slot.
 template <class Root>
-using repeated_t = decltype(repeated_in<Root>());
+using common_subtrees_t = decltype(common_subtrees_in<Root>());
 
 template <class Root>
-inline constexpr bool has_repeats = !std::same_as<repeated_t<Root>, type_list<>>;
+inline constexpr bool has_common_subtrees = !std::same_as<common_subtrees_t<Root>, type_list<>>;
 
 template <class Tile, class Evaluator>
 struct slot {
@@ -97,13 +97,14 @@ struct slot {
   bool filled = false;
 };
 
-// A kernel that is Sure does not look in the table, and so keeps no registers for the other case.
-// It takes each costly subtree, and the source of each reduction, to equal the last of its type.
-template <class Tile, class Shared, bool Sure = false>
+// A kernel that is Unchecked does not look in the table, and so keeps no registers for the other
+// case. It takes each costly subtree, and the source of each reduction, to equal the last of its
+// type.
+template <class Tile, class Shared, bool Unchecked = false>
 class sharing_tile;
 
-template <class Tile, class... Shared, bool Sure>
-class sharing_tile<Tile, type_list<Shared...>, Sure> : public Tile {
+template <class Tile, class... Shared, bool Unchecked>
+class sharing_tile<Tile, type_list<Shared...>, Unchecked> : public Tile {
 public:
   LAZULI_EITHER_SPACE
   template <class... Arguments>
@@ -113,8 +114,8 @@ public:
   template <bool IsSource = false, class Evaluator>
   LAZULI_INLINE auto once(const Evaluator& subtree) {
     slot<Tile, Evaluator>& kept = slots_;
-    if (kept.filled && (Sure ? IsSource || worth_sharing<Evaluator>
-                             : this->peek().repeats == Evaluator::facts.cost)) {
+    if (kept.filled && (Unchecked ? IsSource || worth_sharing<Evaluator>
+                                  : this->peek().reused_cost == Evaluator::facts.cost)) {
       this->skip(Evaluator::facts.operands);
     } else {
       using result = typename slot<Tile, Evaluator>::value;
@@ -135,8 +136,8 @@ private:
   } slots_;
 };
 
-template <class Tile, class Shared, bool Sure, class Evaluator>
-inline constexpr bool shares<sharing_tile<Tile, Shared, Sure>, Evaluator> =
+template <class Tile, class Shared, bool Unchecked, class Evaluator>
+inline constexpr bool shares<sharing_tile<Tile, Shared, Unchecked>, Evaluator> =
     Shared::template count<Evaluator> > 0;
 
 // The tile without its slots, for a subtree that the planner does not look into.
@@ -145,13 +146,14 @@ LAZULI_INLINE Tile& unshared(Tile& tile) {
   return tile;
 }
 
-template <class Tile, class Shared, bool Sure>
-LAZULI_INLINE Tile& unshared(sharing_tile<Tile, Shared, Sure>& tile) {
+template <class Tile, class Shared, bool Unchecked>
+LAZULI_INLINE Tile& unshared(sharing_tile<Tile, Shared, Unchecked>& tile) {
   return tile;
 }
 
 // A Tile with the slots that this tree needs.
 template <class Tile, class Root>
-using tile_for = std::conditional_t<has_repeats<Root>, sharing_tile<Tile, repeated_t<Root>>, Tile>;
+using tile_for = std::conditional_t<has_common_subtrees<Root>,
+                                    sharing_tile<Tile, common_subtrees_t<Root>>, Tile>;
 
 } // namespace lazuli::detail

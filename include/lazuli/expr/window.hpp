@@ -31,18 +31,20 @@ struct window_evaluator {
   per_axis<Free> extents;
   per_axis<Free> steps[larger(Source::facts.operands, 1)];
 
-  template <class Mark>
+  template <class Cursor>
   struct reader {
     const window_evaluator* window;
-    Mark mark;
+    Cursor cursor;
     int entry;
     int k;
 
-    LAZULI_INLINE reader operator[](int position) const { return {window, mark, entry, position}; }
+    LAZULI_INLINE reader operator[](int position) const {
+      return {window, cursor, entry, position};
+    }
 
     LAZULI_EITHER_SPACE
     [[nodiscard]] LAZULI_INLINE index_t coordinate(int axis) const {
-      return mark.template place<void>(entry + axis, k);
+      return cursor.template place<void>(entry + axis, k);
     }
 
     [[nodiscard]] LAZULI_INLINE bool is_inside() const {
@@ -55,20 +57,20 @@ struct window_evaluator {
     }
 
     [[nodiscard]] LAZULI_INLINE auto value(const per_axis<Free>& moves) const {
-      point_tile<Mark, Free> point(mark, entry + bounds, k, moves, window->steps);
+      point_tile<Cursor, Free> point(cursor, entry + bounds, k, moves, window->steps);
       return window->source.load(point)[0];
     }
   };
 
-  template <class Mark>
-  [[nodiscard]] LAZULI_INLINE reader<Mark> read_from(const Mark& mark, int entry = 0) const {
-    return {this, mark, entry, 0};
+  template <class Cursor>
+  [[nodiscard]] LAZULI_INLINE reader<Cursor> read_from(const Cursor& cursor, int entry = 0) const {
+    return {this, cursor, entry, 0};
   }
 
   LAZULI_EITHER_SPACE
   template <class Tile>
   LAZULI_INLINE auto load(Tile& tile) const {
-    const auto readers = read_from(tile.mark());
+    const auto readers = read_from(tile.cursor());
     tile.skip(facts.operands);
     return readers;
   }
@@ -93,7 +95,7 @@ LAZULI_OUT_OF_LINE void reframe(operand& each, const index_t* extents, int rank,
       each.strides[outer] += coordinates[axis].strides[outer] * stride;
     }
   }
-  if (each.in_memory() && each.use == role::read && !each.roams()) {
+  if (each.in_memory() && each.use == role::read && !each.is_windowed()) {
     each.lowest = before.data == nullptr || empty ? nullptr : before.data + read.low * each.size;
     each.span = (read.high - read.low + 1) * each.size;
   }

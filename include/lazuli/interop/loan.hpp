@@ -4,7 +4,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/tree.hpp>
 #include <lazuli/interop/array_kind.hpp>
-#include <lazuli/runtime/captures.hpp>
+#include <lazuli/runtime/between_captures.hpp>
 #include <lazuli/runtime/stream.hpp>
 
 #include <cuda.h>

@@ -20,15 +20,15 @@ namespace detail {
 namespace fn {
 
 template <class T>
-struct marked {
+struct flagged {
   T value;
   bool chosen;
 };
 
 template <class T>
-struct mark {
+struct with_flag {
   template <class Mask, class Value>
-  LAZULI_INLINE marked<T> operator()(const Mask& mask, const Value& value) const {
+  LAZULI_INLINE flagged<T> operator()(const Mask& mask, const Value& value) const {
     return {convert<T>(value), convert<bool>(mask)};
   }
 };
@@ -91,7 +91,7 @@ void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
     const lowered_rows rows(count, marked);
     rows.nest.operands.first[0] = detail::operand_of(count, role::written);
     rows.nest.operands.first[1] = detail::operand_of(packed, role::written);
-    rows.nest.operands.first[1].first = packed.size();
+    rows.nest.operands.first[1].capacity() = packed.size();
     if (try_in_order(rows.nest, every_axis,
                      {evaluator::facts, record_selection<T, evaluator>, true}, &rows.evaluator,
                      {allocate<device>, count.device_id(), nullptr})) {
@@ -100,8 +100,8 @@ void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
   }
   detail::with_staged_elements(
       marked, count.device_id(), [&]<class Access>(const Access& elements, const setting& where) {
-        cub_select<fn::marked<T>, Access>::run(elements, size_of(marked.shape()), packed.base(),
-                                               packed.size(), count.base(), where);
+        cub_select<fn::flagged<T>, Access>::run(elements, size_of(marked.shape()), packed.base(),
+                                                packed.size(), count.base(), where);
       });
 }
 
@@ -148,8 +148,8 @@ leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
 template <array_like Mask, array_like E>
 [[nodiscard]] array_or_view auto extract(const Mask& mask, const E& e) {
   using T = detail::value_t<E>;
-  const auto marked = detail::make_map<detail::fn::marked<T>>(
-      detail::fn::mark<T>{}, detail::node_of(mask), detail::node_of(e));
+  const auto marked = detail::make_map<detail::fn::flagged<T>>(
+      detail::fn::with_flag<T>{}, detail::node_of(mask), detail::node_of(e));
   using node = std::remove_const_t<decltype(marked)>;
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<Mask>>() &&
                 detail::check_runs_alone<node>()) {

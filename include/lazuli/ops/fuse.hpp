@@ -6,8 +6,8 @@
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/base/pack.hpp>
-#include <lazuli/eval/together.hpp>
-#include <lazuli/expr/recall.hpp>
+#include <lazuli/eval/outputs.hpp>
+#include <lazuli/expr/reuse.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -52,7 +52,7 @@ struct tuple_part {
   }
 };
 
-// The first part holds the node, and the others recall it. If the statement may take several steps,
+// The first part holds the node, and the others reuse it. If the statement may take several steps,
 // each holds it, and it is computed once for being repeated.
 template <std::size_t I, class Node>
 auto part_of_tuple(const Node& node) {
@@ -61,7 +61,7 @@ auto part_of_tuple(const Node& node) {
     return detail::as_expression(detail::make_map<T>(tuple_part<I>{}, node));
   } else {
     return detail::as_expression(
-        detail::make_map<T>(tuple_part<I>{}, recall_node<Node>{{node.shape(), {}, 0}}));
+        detail::make_map<T>(tuple_part<I>{}, reuse_node<Node>{{node.shape(), {}, 0}}));
   }
 }
 
@@ -71,18 +71,18 @@ auto fuse_parts(const Node& node, std::index_sequence<I...> /*each*/) {
 }
 
 template <class Node>
-inline constexpr bool recalls = false;
+inline constexpr bool reuses = false;
 template <class T, class F, class Earlier>
-inline constexpr bool recalls<map_node<T, F, recall_node<Earlier>>> = true;
+inline constexpr bool reuses<map_node<T, F, reuse_node<Earlier>>> = true;
 
-// Outputs that recall another must share its launch, and so its shape. If the destinations do not,
+// Outputs that reuse another must share its launch, and so its shape. If the destinations do not,
 // the values go through temporaries.
 template <class Space, class... Targets, class... Nodes, std::size_t... I>
 LAZULI_PER_COMPILER void
 assign_parts(plan* report, int device_id,
              const indexed_pack<std::index_sequence<I...>, Targets...>& targets,
              const Nodes&... nodes) {
-  if constexpr ((recalls<Nodes> || ...) &&
+  if constexpr ((reuses<Nodes> || ...) &&
                 (check_statement<typename Targets::value_type, Targets::rank, Space, Nodes>() &&
                  ...)) {
     if (((detail::item_at<I>(targets).size() != size_of(nodes.shape())) || ...)) {
@@ -91,16 +91,15 @@ assign_parts(plan* report, int device_id,
           {stage<typename Targets::value_type, Space>(dense_layout(nodes.shape()), device_id,
                                                       report,
                                                       "the function's results are broadcast")}...};
-      detail::assign_together<Space>(report,
-                                     detail::make_assignment(detail::item_at<I>(values), nodes)...);
-      detail::assign_together<Space>(
-          report,
-          detail::make_assignment(detail::item_at<I>(targets), detail::item_at<I>(values))...);
+      detail::assign_outputs<Space>(report,
+                                    detail::make_assignment(detail::item_at<I>(values), nodes)...);
+      detail::assign_outputs<Space>(report, detail::make_assignment(detail::item_at<I>(targets),
+                                                                    detail::item_at<I>(values))...);
       return;
     }
   }
-  detail::assign_together<Space>(report,
-                                 detail::make_assignment(detail::item_at<I>(targets), nodes)...);
+  detail::assign_outputs<Space>(report,
+                                detail::make_assignment(detail::item_at<I>(targets), nodes)...);
 }
 
 template <class Destination, class Node>

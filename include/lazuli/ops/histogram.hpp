@@ -42,9 +42,9 @@ public:
     per_unit_ = static_cast<T>(1 / step_);
     bins_ = static_cast<int>(bins);
     const double farthest = std::fmax(std::fabs(low_), std::fabs(high + margin)) / step_;
-    sure_within_ = static_cast<T>(0.5 - 4 * std::numeric_limits<T>::epsilon() *
-                                            (static_cast<double>(bins) + farthest));
-    per_guess_ = sure_within_ > 0 && bins < INT32_MAX / 2 ? per_unit_ : 0;
+    exact_within_ = static_cast<T>(0.5 - 4 * std::numeric_limits<T>::epsilon() *
+                                             (static_cast<double>(bins) + farthest));
+    per_guess_ = exact_within_ > 0 && bins < INT32_MAX / 2 ? per_unit_ : 0;
     if (!std::isfinite(last_ - first_) || !std::isfinite(per_unit_) ||
         (bins > 1 && (edge(1) == first_ || edge(bins_ - 1) == last_))) {
       fail<value_error>({operation, ": ", type_name<T>(), " cannot tell apart the edges of ", bins,
@@ -64,9 +64,9 @@ public:
     const T scaled = (x - first_) * per_guess_;
     const T guess = same_bits<T>(same_bits<bits>(scaled) & counted);
     const int bin = static_cast<int>(guess);
-    const int sure =
-        -static_cast<int>(std::fabs(guess - static_cast<T>(bin) - T{0.5}) < sure_within_);
-    return (bin & sure) | (unsure & ~sure) | ~static_cast<int>(counted);
+    const int exact =
+        -static_cast<int>(std::fabs(guess - static_cast<T>(bin) - T{0.5}) < exact_within_);
+    return (bin & exact) | (unsure & ~exact) | ~static_cast<int>(counted);
   }
 
   // The bin, or -1. Near an edge, the guess is corrected against the edges themselves.
@@ -77,7 +77,7 @@ public:
       return -1;
     }
     const T guess = (x - first_) * per_unit_;
-    if (std::fabs(guess - std::floor(guess) - T{0.5}) < sure_within_) {
+    if (std::fabs(guess - std::floor(guess) - T{0.5}) < exact_within_) {
       return static_cast<int>(guess);
     }
     int bin = convert<int>(guess);
@@ -107,8 +107,8 @@ private:
   T first_;
   T last_;
   T per_unit_;
-  T per_guess_;   // the same, or 0 if no guess is sure
-  T sure_within_; // of the middle of a bin, whatever has been rounded
+  T per_guess_;    // the same, or 0 if no guess can be trusted
+  T exact_within_; // of the middle of a bin, whatever has been rounded
   int bins_;
 };
 

@@ -4,7 +4,7 @@
 #include <lazuli/array/array.hpp>
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/array/expression.hpp>
-#include <lazuli/expr/select.hpp>
+#include <lazuli/expr/piecewise.hpp>
 #include <lazuli/ops/apply.hpp>
 #include <lazuli/ops/rearrange.hpp>
 
@@ -103,8 +103,8 @@ array_like auto concat(index_t axis, const First& first, const Rest&... rest) {
     const detail::pack<decltype(next_piece(first)), decltype(next_piece(rest))...> pieces{
         {next_piece(first)}, {next_piece(rest)}...};
     return detail::unpack(pieces, [](const auto&... each) {
-      return detail::as_expression(
-          detail::make_select<detail::common_t<First, Rest...>>(detail::nothing_beyond{}, each...));
+      return detail::as_expression(detail::make_piecewise<detail::common_t<First, Rest...>>(
+          detail::nothing_beyond{}, each...));
     });
   }
 }

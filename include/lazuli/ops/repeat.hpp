@@ -35,7 +35,7 @@ template <array_like E, int Count>
     index_t& extent = extents[rank - Count + i];
     extent = detail::repeated_extent("tile", extent, repetitions[i]);
   }
-  return detail::as_expression(detail::make_select<detail::value_t<E>>(
+  return detail::as_expression(detail::make_piecewise<detail::value_t<E>>(
       detail::extend{pad_mode::wrap},
       detail::make_piece(whole, detail::leading_axes<rank>(), extents, shape<rank>{})));
 }

@@ -5,7 +5,7 @@
 #include <lazuli/array/expression.hpp>
 #include <lazuli/array/right_side.hpp>
 #include <lazuli/expr/functions/indices.hpp>
-#include <lazuli/expr/select.hpp>
+#include <lazuli/expr/piecewise.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/logic.hpp>
 #include <lazuli/ops/rearrange.hpp>
@@ -93,7 +93,7 @@ array_like auto roll(E&& e, const std::array<index_t, std::size_t{Count}>& shift
   for (int axis = 0; axis < rank; ++axis) {
     corner[axis] -= corner[axis] > extents[axis] / 2 ? extents[axis] : 0;
   }
-  return detail::as_expression(detail::make_select<detail::value_t<E>>(
+  return detail::as_expression(detail::make_piecewise<detail::value_t<E>>(
       detail::wrap_once{},
       detail::make_piece(detail::own_node(std::forward<E>(e)),
                          detail::distinct_axes<(Count < rank ? Count : rank)>(rolled), extents,
@@ -147,7 +147,7 @@ array_like auto pad(E&& e, const pad_width (&widths)[Count], pad_mode mode) {
     }
   }
   return detail::as_expression(
-      detail::make_select<detail::value_t<E>>(detail::extend{mode}, std::move(piece)));
+      detail::make_piecewise<detail::value_t<E>>(detail::extend{mode}, std::move(piece)));
 }
 
 /// The same with one value for all of them.
@@ -158,7 +158,7 @@ array_like auto pad(E&& e, const pad_width (&widths)[Count], const Value& value 
   auto piece = detail::padded_piece(std::forward<E>(e), widths);
   auto around = detail::make_window<true>(detail::tree_of<T>(value), axes<0>{}, piece.shape());
   return detail::as_expression(
-      detail::make_select<T>(detail::nothing_beyond{}, std::move(piece), std::move(around)));
+      detail::make_piecewise<T>(detail::nothing_beyond{}, std::move(piece), std::move(around)));
 }
 
 /// One width for both ends of every axis, or one `pad_width` for every axis: `pad(e, 1)`.

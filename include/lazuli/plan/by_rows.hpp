@@ -4,9 +4,9 @@
 #pragma once
 
 #include <lazuli/plan/compound.hpp>
-#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/per_thread.hpp>
 #include <lazuli/plan/reduction.hpp>
-#include <lazuli/plan/serial.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <algorithm>
 
@@ -23,8 +23,7 @@ public:
     if (!rows.take_in_outputs() || rows.has_hazard()) {
       return false;
     }
-    fold_nest nest =
-        (work.has_scans ? arrange_in_order : arrange)(rows.frame_, leader.reduced_axes);
+    row_nest nest = (work.has_scans ? arrange_in_order : arrange)(rows.frame_, leader.reduced_axes);
     return work.run_by_rows(work, nest);
   }
 
@@ -58,9 +57,9 @@ private:
       axis_map own;
       if (takes_rows(each, own)) {
         work_.in_launch(each.result()).use = role::shared;
-      } else if (may_unroll_ && runs_serially(work_, each, part) &&
+      } else if (may_unroll_ && runs_in_thread(work_, each, part) &&
                  unrolls_in_launch(work_, each)) {
-        own = make_serial(work_, each, part, map);
+        own = make_per_thread(work_, each, part, map);
       } else {
         return false;
       }
@@ -78,7 +77,7 @@ private:
       return false;
     }
     // It has as many results as the frame has rows, so it is enough that none moves along one, or
-    // in the loop of a serial reduction.
+    // in the loop of a per-thread reduction.
     for (int axis = 0; axis < max_rank; ++axis) {
       if ((axis >= frame_.rank || has_axis(leader_.reduced_axes, axis)) &&
           result.strides[axis] != 0) {

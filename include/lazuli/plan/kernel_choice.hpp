@@ -2,9 +2,9 @@
 // on what is cached, so that a run repeats bit for bit.
 #pragma once
 
-#include <lazuli/plan/fold_nest.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/plan/schedule.hpp>
+#include <lazuli/plan/prebuilt/schedule.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 namespace lazuli::detail {
 
@@ -47,8 +47,8 @@ inline constexpr index_t max_prebuilt_row = 2048;
 inline constexpr index_t min_cub_bytes = index_t{1} << 28;
 
 // For one sweep of reductions. CUB keeps those of the whole of one large dense array.
-inline bool gains_from_generating(const fold_nest& nest, const tree_facts& facts) {
-  const operand& read = nest.guide();
+inline bool gains_from_generating(const row_nest& nest, const tree_facts& facts) {
+  const operand& read = nest.largest_operand();
   constexpr tree_facts of_bare_sum{.operands = 4, .cost = costly + 3}; // as in `total = sum(a)`
   const bool is_plain = facts.reductions == 1 && facts.operands == of_bare_sum.operands &&
                         facts.cost <= of_bare_sum.cost && nest.rank == 1 && nest.reduced == 1 &&

@@ -104,7 +104,7 @@ inline bool writes_twice(const loop_nest& nest) {
 // Whether at every position one operand's element lies within the other's.
 inline bool in_step(const operand& a, const operand& b) {
   const index_t gap = address_of(b) - address_of(a);
-  bool same = !a.roams() && !b.roams() &&
+  bool same = !a.is_windowed() && !b.is_windowed() &&
               ((gap >= 0 && gap + b.size <= a.size) || (gap <= 0 && a.size - gap <= b.size));
   for (int axis = 0; same && axis < max_rank; ++axis) {
     same = a.strides[axis] * a.size == b.strides[axis] * b.size;
@@ -122,10 +122,10 @@ inline bool in_different_allocations(const operand& a, const operand& b) {
 LAZULI_OUT_OF_LINE bool overlaps(const loop_nest& writer, const loop_nest& reader,
                                  const operand& source) {
   const operand& target = writer.destination();
-  // One that roams counts as a single large element.
-  const std::byte* first = source.roams() ? source.lowest : source.data;
-  const index_t size = source.roams() ? source.span : source.size;
-  const index_t step = source.roams() ? 0 : source.size;
+  // One that is windowed counts as a single large element.
+  const std::byte* first = source.is_windowed() ? source.lowest : source.data;
+  const index_t size = source.is_windowed() ? source.span : source.size;
+  const index_t step = source.is_windowed() ? 0 : source.size;
   if (first == nullptr || target.data == nullptr) {
     return false;
   }

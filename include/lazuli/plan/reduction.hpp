@@ -3,9 +3,9 @@
 
 #include <lazuli/base/rearrange.hpp>
 #include <lazuli/expr/reduce.hpp>
+#include <lazuli/plan/common_subtrees.hpp>
 #include <lazuli/plan/compound.hpp>
-#include <lazuli/plan/fold_nest.hpp>
-#include <lazuli/plan/repeats.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <cstdint>
 #include <utility>
@@ -14,11 +14,11 @@ namespace lazuli::detail {
 
 struct reduction {
   enum class way : std::uint8_t {
-    skipped, // nothing needs it
-    serial,  // inside the loop of its parent
-    pending, // in a pass that is still to run
+    skipped,    // nothing needs it
+    per_thread, // inside the loop of its parent
+    pending,    // in a sweep that is still to run
     stored,
-    borrowed // its results are those of `lender`
+    duplicate // its results are those of `original`
   };
 
   loop_nest nest; // its results, its states, and then the operands of its source
@@ -32,7 +32,7 @@ struct reduction {
   const reduction* parent; // the one that it lies within, if any
 
   const reduction* first_equal = nullptr; // itself, if none before it gives the same results
-  reduction* lender = nullptr;
+  reduction* original = nullptr;
   way how = way::skipped;
   scratch memory;
 
@@ -43,7 +43,7 @@ struct reduction {
   }
 
   [[nodiscard]] bool is_stored() const {
-    return (lender == nullptr ? how : lender->how) == way::stored;
+    return (original == nullptr ? how : original->how) == way::stored;
   }
 
   // Whether neither it nor one that it lies within has been stored.
@@ -97,9 +97,9 @@ struct reducing : compound {
   range<reduction> reductions; // each before those inside it
   operand* spare; // as long as the table: for planning one launch while another is held
   // Computes the reductions whose results are marked as written, and any outputs that are.
-  void (*run_pass)(const reducing&, fold_nest&);
+  void (*run_sweep)(const reducing&, row_nest&);
   // Runs the whole statement a row at a time, or returns false if it cannot. It may be null.
-  bool (*run_by_rows)(const reducing&, fold_nest&);
+  bool (*run_by_rows)(const reducing&, row_nest&);
 
   // The same for one element-wise kernel, in which the reductions are unrolled.
   bool (*run_unrolled)(const reducing&) = nullptr;
@@ -109,10 +109,6 @@ struct reducing : compound {
 
   bool has_scans = false; // along the reduced axis, which must then keep its direction
 };
-
-// Specialised by each back end with `run_pass<Evaluator>` and `run_by_rows<Evaluator>`.
-template <class Space>
-struct fold_backend;
 
 // Finds which axis of a reduction moves with each axis of the loops around it. That fails if its
 // results have been sliced or reshaped; they may have been permuted and broadcast.
@@ -162,12 +158,13 @@ bool same_functions(const void* a, const void* b) {
                                 *static_cast<const Evaluator*>(b), children_of<Evaluator>());
 }
 
-// Marks repeats in the order of a pass: first the reductions that it computes, then the outputs.
+// Marks common subtrees in the order of a sweep: first the reductions that it computes, then the
+// outputs.
 template <class Root, int... N>
-void mark_pass_repeats(const Root& root, operand* table,
-                       std::integer_sequence<int, N...> /*each*/) {
-  if constexpr (has_repeats<Root>) {
-    repeat_marker<repeated_t<Root>> marker;
+void mark_common_subtrees_of_sweep(const Root& root, operand* table,
+                                   std::integer_sequence<int, N...> /*each*/) {
+  if constexpr (has_common_subtrees<Root>) {
+    common_subtree_marker<common_subtrees_t<Root>> marker;
     const auto visit = [&](const auto& member) {
       if (table[member.entry].use == role::written) {
         marker.visit(member.node.child(), table + member.entry + member.node.own_operands);

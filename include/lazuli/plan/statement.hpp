@@ -2,9 +2,9 @@
 #pragma once
 
 #include <lazuli/base/error.hpp>
+#include <lazuli/plan/copy/pitched.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/plan/overlap.hpp>
-#include <lazuli/plan/pitched.hpp>
 #include <lazuli/plan/steps.hpp>
 #include <lazuli/runtime/buffer.hpp>
 #include <lazuli/runtime/deferred_memory.hpp>
@@ -15,11 +15,6 @@
 #include <cstddef>
 
 namespace lazuli::detail {
-
-// Specialised by each back end with `run<T, Rank, Operands, Evaluator>`, which is a `runner`,
-// and `scatter<Rank, Operands, Evaluator>`, one whose positions may write the same element.
-template <class Space>
-struct backend;
 
 // Evaluates a simplified nest without hazards. It may reorder the nest's axes.
 using runner = void (*)(loop_nest& nest, const void* evaluator, plan* report);
@@ -59,7 +54,7 @@ LAZULI_OUT_OF_LINE void use_operands(const setting& where, operand_range operand
   for (operand& each : operands) {
     if (each.type == &type_tag<index_fault> && where.report == nullptr &&
         where.device_id != no_device) {
-      each.first = address_of(faults::own());
+      each.fault_address() = address_of(faults::own());
     }
     if (each.storage != nullptr && where.report == nullptr) {
       if (!is_being_recorded()) {
@@ -201,7 +196,7 @@ LAZULI_OUT_OF_LINE void run_statement(statement& work) {
   for (const operand& source : nest.sources()) {
     if (is_hazard(nest, source)) {
       hazard_bytes += scratch::bytes_for(nest, source);
-      copyable = copyable && !source.roams() && source.type == nest.destination().type;
+      copyable = copyable && !source.is_windowed() && source.type == nest.destination().type;
     }
   }
   if (hazard_bytes == 0) {

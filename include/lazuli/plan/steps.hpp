@@ -15,16 +15,17 @@ namespace lazuli::detail {
   for (operand& each : nest.operands) {
     bool counted = each.is_accessed();
     for (const operand& earlier : operand_range{nest.operands.first, &each}) {
-      bool same = (each.roams() ? earlier.lowest == each.lowest : earlier.data == each.data) &&
-                  earlier.size == each.size && earlier.use == each.use;
+      bool same =
+          (each.is_windowed() ? earlier.lowest == each.lowest : earlier.data == each.data) &&
+          earlier.size == each.size && earlier.use == each.use;
       for (int axis = 0; axis < nest.rank; ++axis) {
         same = same && earlier.strides[axis] == each.strides[axis];
       }
       // An array that is yet to be allocated has no address to tell it by.
       counted = counted && (!same || each.data == nullptr);
     }
-    const index_t own =
-        each.roams() ? smaller(nest.size() * each.size, each.span) : nest.size(each) * each.size;
+    const index_t own = each.is_windowed() ? smaller(nest.size() * each.size, each.span)
+                                           : nest.size(each) * each.size;
     bytes += counted ? own : 0;
   }
   return bytes;

@@ -1,5 +1,5 @@
-// Turns a tape into a program. Windows become index maps, selections become guarded loads, and
-// short reductions are unrolled.
+// Turns a tape into a program. Windows become index maps, the pieces of a join become guarded
+// loads, and short reductions are unrolled.
 #pragma once
 
 #include <lazuli/expr/functions/arithmetic.hpp>
@@ -146,7 +146,7 @@ private:
       return made_.add({operation::position, nullptr, {}, map_of(node->operand, in)});
     case node_kind::scalar: return constant(node);
     case node_kind::draw: return lower_draw(node, in);
-    case node_kind::select: return lower_pieces(node, node + 1, in);
+    case node_kind::piecewise: return lower_pieces(node, node + 1, in);
     case node_kind::fetch:
     case node_kind::flat_fetch: return lower_fetch(node, in);
     case node_kind::check: return lower_check(node, in);
@@ -179,7 +179,7 @@ private:
                                   {},
                                   1,
                                   no_value,
-                                  &tape_.table[node->end_operand - 1].first});
+                                  &tape_.table[node->end_operand - 1].fault_address()});
     return made_.add({operation::check, nullptr, {index, faults}, {}, *node->extents, in.guard});
   }
 
@@ -196,7 +196,7 @@ private:
     return lower(window + 1, {in.axes, in.guard, window, moves, &in});
   }
 
-  // The value of a selection where no piece before this one has the position.
+  // The value of a piecewise node where no piece before this one has the position.
   int lower_pieces(const tape_node* node, const tape_node* piece, const scope& in) {
     index_map moves[max_rank];
     scope within{in.axes, in.guard, piece, moves, &in};
@@ -236,7 +236,7 @@ private:
     }
     switch (role_of(node)) {
     case role::read: return made_.add(access(operation::load, node, in));
-    case role::serial: return finished(unrolled_within(node, in));
+    case role::per_thread: return finished(unrolled_within(node, in));
     default: break;
     }
     if (rows_are_empty_) {
@@ -278,8 +278,8 @@ private:
     return exclusive ? call(node + 1, {constant(initial), totals}) : totals;
   }
 
-  // Each value that is chosen goes after those before it, if there is room. The `first` of its
-  // operand says for how many there is. The last position stores the count.
+  // Each value that is chosen goes after those before it, if there is room. The last position
+  // stores the count.
   void add_selection(const tape_node* node, const scope& in) {
     const symbol* const counter = made_.size() <= INT32_MAX ? symbol_of<int> : symbol_of<index_t>;
     const int chosen = converted(symbol_of<bool>, node + 1, in);
@@ -289,7 +289,7 @@ private:
 
     const operand& packed = tape_.table[node->operand + 1];
     const int fits =
-        made_.add({operation::inside, nullptr, {}, index_map::of_value(place), packed.first});
+        made_.add({operation::inside, nullptr, {}, index_map::of_value(place), packed.capacity()});
     index_map address{address_of(packed)};
     address.add_term(place, packed.size);
     const int guard = both(chosen, fits);
@@ -329,9 +329,9 @@ private:
   int unrolled_within(const tape_node* node, const scope& in) {
     index_map axes[max_rank];
     std::copy(in.axes, in.axes + max_rank, axes);
-    const int axis = serial_axis(node->count);
+    const int axis = per_thread_axis(node->count);
     loops own{axis + 1, {}, 1U << axis, node->operand};
-    own.extents[axis] = tape_.table[node->operand].first;
+    own.extents[axis] = tape_.table[node->operand].loop_length();
     return merged(node, own, axes, 0, own.extents[axis]);
   }
 

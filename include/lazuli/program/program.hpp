@@ -122,7 +122,7 @@ struct program {
     return *each;
   }
 
-  // Leaves this many positions on an axis, and counts their repeats on a new one after it.
+  // Leaves this many positions on an axis, and counts such runs of them on a new axis after it.
   void split(int axis, index_t inner) {
     std::copy_backward(extents + axis, extents + rank, extents + rank + 1);
     extents[axis + 1] /= inner;

@@ -71,15 +71,15 @@ inline const value& largest_access(const program& in) {
 
 inline void simplify_loops(program& in) {
   const bool reduces = in.size(in.reduced_axes) > 1;
-  const index_t* guide = (reduces ? largest_access(in) : in.destination()).map.strides;
+  const index_t* largest = (reduces ? largest_access(in) : in.destination()).map.strides;
   const auto spacing = [&](int axis) {
-    return guide[axis] == 0 ? INT64_MAX : magnitude(guide[axis]);
+    return largest[axis] == 0 ? INT64_MAX : magnitude(largest[axis]);
   };
   const unsigned in_order = in.has_scans() ? in.reduced_axes : 0;
   for (int axis = in.rank - 1; axis >= 0; --axis) {
     if (in.extents[axis] == 1) {
       remove_loop(in, axis);
-    } else if (guide[axis] < 0 && !has_axis(in_order, axis)) {
+    } else if (largest[axis] < 0 && !has_axis(in_order, axis)) {
       for (value& each : in.values) {
         each.map.offset += (in.extents[axis] - 1) * each.map.strides[axis];
         each.map.strides[axis] = -each.map.strides[axis];

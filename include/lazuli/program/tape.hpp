@@ -7,11 +7,11 @@
 #include <lazuli/expr/leaf.hpp>
 #include <lazuli/expr/map.hpp>
 #include <lazuli/expr/outputs.hpp>
+#include <lazuli/expr/piecewise.hpp>
 #include <lazuli/expr/position.hpp>
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/expr/scalar.hpp>
 #include <lazuli/expr/scan.hpp>
-#include <lazuli/expr/select.hpp>
 #include <lazuli/program/symbol.hpp>
 
 #include <concepts>
@@ -29,7 +29,7 @@ enum class node_kind : std::uint8_t {
   call,
   draw,
   window,
-  select,     // its children are windows
+  piecewise,  // its children are windows
   fetch,      // a window, and an index for each of its free axes
   flat_fetch, // a window, and one index for all of them
   check,      // an index; its operand is where a fault is reported
@@ -152,11 +152,11 @@ void record(tape& to, const window_evaluator<Source, Free, Bounded>& window) {
 }
 
 template <class T, class Beyond, class... Pieces>
-void record(tape& to, const select_evaluator<T, Beyond, Pieces...>& select) {
+void record(tape& to, const piecewise_evaluator<T, Beyond, Pieces...>& whole) {
   const auto at =
-      to.open({node_kind::select, element_symbol<compute_t<T>>,
-               std::same_as<Beyond, nothing_beyond> ? nullptr : symbol_of<Beyond>, &select.beyond});
-  detail::unpack(select.pieces, [&](const Pieces&... piece) { (record(to, piece), ...); });
+      to.open({node_kind::piecewise, element_symbol<compute_t<T>>,
+               std::same_as<Beyond, nothing_beyond> ? nullptr : symbol_of<Beyond>, &whole.beyond});
+  detail::unpack(whole.pieces, [&](const Pieces&... piece) { (record(to, piece), ...); });
   to.close(at);
 }
 

@@ -1,8 +1,8 @@
 // Records a thread's device work, and the memory that it uses, for a graph.
 #pragma once
 
+#include <lazuli/runtime/between_captures.hpp>
 #include <lazuli/runtime/buffer.hpp>
-#include <lazuli/runtime/captures.hpp>
 #include <lazuli/runtime/device.hpp>
 #include <lazuli/runtime/pool.hpp>
 #include <lazuli/runtime/stream.hpp>

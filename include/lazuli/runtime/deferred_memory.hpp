@@ -13,7 +13,7 @@
 
 namespace lazuli::detail {
 
-// Of the memory that a pool gives, and so of every address that stands in for it.
+// The alignment of what a pool allocates, and so of every address that stands in for that.
 inline constexpr unsigned pool_alignment = 256;
 
 // Provisional addresses have this bit, which no process can map, and no higher one.

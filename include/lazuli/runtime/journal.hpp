@@ -34,7 +34,7 @@ public:
     }
     to->entries_.push_back({where, ++write_clock});
     if (to->entries_.size() >= to->compact_at_) {
-      to->drop_repeats();
+      to->drop_duplicates();
     }
   }
 
@@ -65,7 +65,7 @@ private:
 
   // Only the last write to a footprint matters, so a time loop takes bounded memory. <algorithm>
   // would add to every file's compile time.
-  void drop_repeats() {
+  void drop_duplicates() {
     std::qsort(entries_.data(), entries_.size(), sizeof(entry), by_place);
     std::size_t last = 0;
     for (const entry& each : entries_) {

@@ -3,8 +3,8 @@
 
 #include <lazuli/base/error.hpp>
 #include <lazuli/base/space.hpp>
+#include <lazuli/runtime/between_captures.hpp>
 #include <lazuli/runtime/buffer.hpp>
-#include <lazuli/runtime/captures.hpp>
 #include <lazuli/runtime/device_buffer.hpp>
 #include <lazuli/runtime/pool.hpp>
 #include <lazuli/runtime/synchronize.hpp>

@@ -1,13 +1,14 @@
 // Runs an element-wise statement on the host, on OpenMP's threads if it is large.
 #pragma once
 
+#include <lazuli/backend/backends.hpp>
 #include <lazuli/backend/host/interior.hpp>
 #include <lazuli/backend/host/row.hpp>
 #include <lazuli/backend/host/threads.hpp>
 #include <lazuli/backend/host/tiles.hpp>
 #include <lazuli/base/space.hpp>
+#include <lazuli/plan/common_subtrees.hpp>
 #include <lazuli/plan/plan.hpp>
-#include <lazuli/plan/repeats.hpp>
 #include <lazuli/plan/statement.hpp>
 
 namespace lazuli::detail {
@@ -46,8 +47,8 @@ template <>
 struct backend<host> {
   template <class T, int Rank, int Operands, class Evaluator>
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
-    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
-    if constexpr (Evaluator::facts.selects > 0) {
+    detail::mark_common_subtrees(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
+    if constexpr (Evaluator::facts.piecewise > 0) {
       run_in_boxes(nest, evaluate_row<T, Evaluator>, evaluate_row<T, Evaluator, true>, evaluator,
                    report);
     } else {
@@ -58,7 +59,7 @@ struct backend<host> {
   // On one thread, which then needs no atomic operations.
   template <int Rank, int Operands, class Evaluator>
   static void scatter(loop_nest& nest, const void* evaluator, plan* report) {
-    detail::mark_repeats(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
+    detail::mark_common_subtrees(*static_cast<const Evaluator*>(evaluator), nest.sources().first);
     run_on_host(nest, evaluate_row<void, Evaluator>, evaluator, 1, report);
   }
 };

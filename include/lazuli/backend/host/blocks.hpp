@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lazuli/backend/host/tiles.hpp>
-#include <lazuli/plan/pieces.hpp>
+#include <lazuli/plan/box_cutter.hpp>
 
 #include <cstddef>
 #include <vector>
@@ -40,7 +40,7 @@ public:
       return {values, values + count};
     }
 
-    // That of the first element of the block last read.
+    // The position in C order of the first element of the block last read.
     [[nodiscard]] index_t position() const { return position_; }
 
   private:
@@ -74,7 +74,7 @@ public:
 
 private:
   loop_nest whole_;
-  pieces cut_;
+  box_cutter cut_;
   index_t element_size_;
   row_loop loop_;
   const void* evaluator_;

@@ -1,23 +1,23 @@
-// A part of a fold nest, with a table of its own.
+// A part of a row nest, with a table of its own.
 #pragma once
 
 #include <lazuli/backend/host/tiles.hpp>
-#include <lazuli/plan/fold_nest.hpp>
-#include <lazuli/plan/pieces.hpp>
+#include <lazuli/plan/box_cutter.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <vector>
 
 namespace lazuli::detail {
 
-class box : public fold_nest {
+class box : public row_nest {
 public:
-  explicit box(const fold_nest& whole)
-      : fold_nest(whole), table_(whole.operands.first, whole.operands.last) {
+  explicit box(const row_nest& whole)
+      : row_nest(whole), table_(whole.operands.first, whole.operands.last) {
     operands = {table_.data(), table_.data() + table_.size()};
   }
 
-  box(const box& other) : box(static_cast<const fold_nest&>(other)) {}
-  box(const fold_nest& whole, const pieces& cut, index_t number) : box(whole) {
+  box(const box& other) : box(static_cast<const row_nest&>(other)) {}
+  box(const row_nest& whole, const box_cutter& cut, index_t number) : box(whole) {
     cut.narrow_to(number, *this);
   }
 

@@ -4,7 +4,7 @@
 
 #include <lazuli/backend/host/staging.hpp>
 #include <lazuli/backend/host/threads.hpp>
-#include <lazuli/plan/pitched.hpp>
+#include <lazuli/plan/copy/pitched.hpp>
 
 #include <cstddef>
 #include <cstring>

@@ -76,8 +76,8 @@ public:
 
   const index_t* next_positions() { return next_elements<index_t>(); }
 
-  // The row of an operand that roams holds addresses. See point.hpp.
-  struct row_mark {
+  // The row of an operand that is windowed holds addresses. See point.hpp.
+  struct row_cursor {
     using calls = host_calls;
 
     std::byte* const* rows;
@@ -89,7 +89,7 @@ public:
     }
   };
 
-  [[nodiscard]] row_mark mark() const { return {rows_ + next_, first_}; }
+  [[nodiscard]] row_cursor cursor() const { return {rows_ + next_, first_}; }
   [[nodiscard]] bool owns(int k) const { return k < count_; }
 
   static constexpr int size = Chunk;

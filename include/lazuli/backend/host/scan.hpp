@@ -3,7 +3,7 @@
 
 #include <lazuli/backend/host/backend.hpp>
 #include <lazuli/expr/running.hpp>
-#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <new>
 #include <vector>
@@ -38,7 +38,7 @@ private:
 };
 
 template <class Scanner, class Rows>
-void scan_together(const Scanner& scan, Rows& rows, index_t length, index_t stride) {
+void scan_side_by_side(const Scanner& scan, Rows& rows, index_t length, index_t stride) {
   for (index_t i = Scanner::exclusive ? 0 : 1; i < length;) {
     for (const index_t end = smaller(i + settle_period, length); i < end; ++i) {
       for (auto& row : rows) {
@@ -53,7 +53,7 @@ void scan_together(const Scanner& scan, Rows& rows, index_t length, index_t stri
 
 // Takes a nest whose entry 1 is the array, and so has at most one axis along the rows.
 template <class Scanner>
-void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
+void scan_in_place(const Scanner& scan, const row_nest& nest, plan* report) {
   const int threads = static_cast<int>(smaller(threads_for(nest.size()), nest.rows()));
   const operand& array = nest.operands.first[1];
   auto* data = reinterpret_cast<typename Scanner::value_type*>(array.data);
@@ -67,13 +67,13 @@ void scan_in_place(const Scanner& scan, const fold_nest& nest, plan* report) {
   const auto scan_rows = [&](index_t first, index_t last) {
     for (; nest.rows_are_tight() && first < last; ++first) {
       row_scan<Scanner> alone[] = {row(first)}; // which stays in registers
-      detail::scan_together(scan, alone, length, stride);
+      detail::scan_side_by_side(scan, alone, length, stride);
     }
     for (std::vector<row_scan<Scanner>> rows; first < last; rows.clear()) {
       while (first < last && std::ssize(rows) < batch) {
         rows.push_back(row(first++));
       }
-      detail::scan_together(scan, rows, length, stride);
+      detail::scan_side_by_side(scan, rows, length, stride);
     }
   };
   detail::take_kernel_step(report, host_method(threads), "the rows are scanned where they lie",

@@ -1,7 +1,7 @@
 // Runs a whole statement on the host a few rows at a time, so that they are read from memory once.
 #pragma once
 
-#include <lazuli/backend/host/folder.hpp>
+#include <lazuli/backend/host/reducer.hpp>
 #include <lazuli/plan/reduction.hpp>
 
 #include <vector>
@@ -10,18 +10,19 @@ namespace lazuli::detail {
 
 class host_slabs {
 public:
-  using marker = void (*)(const void* evaluator, operand* table);
+  using subtree_marker = void (*)(const void* evaluator, operand* table);
 
-  host_slabs(const reducing& work, const host_folder& folder, row_loop outputs, marker mark)
-      : work_(work), folder_(folder), outputs_(outputs), mark_(mark) {}
+  host_slabs(const reducing& work, const host_reducer& reducer, row_loop outputs,
+             subtree_marker mark_subtrees)
+      : work_(work), reducer_(reducer), outputs_(outputs), mark_subtrees_(mark_subtrees) {}
 
   // Returns false if a slab would not fit the cache.
-  [[nodiscard]] bool run(const fold_nest& nest) const {
+  [[nodiscard]] bool run(const row_nest& nest) const {
     const index_t fewest = nest.rows_are_tight() ? 1 : smaller(nest.rows(), min_columns);
     if (nest.length() > max_elements / fewest) {
       return false;
     }
-    const pieces slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
+    const box_cutter slabs(nest, nest.reduced, nest.rank, larger(elements / nest.length(), fewest));
     const int threads = threads_for(nest.size());
     const auto run_slabs = [&, this](index_t first, index_t last) {
       for (; first < last; ++first) {
@@ -45,24 +46,24 @@ private:
   void run_slab(const box& slab) const {
     std::vector<shared_buffer> memory;
     for (const reduction* each = work_.reductions.last; each-- != work_.reductions.first;) {
-      operand& results = folder_.seen(slab, each->result());
+      operand& results = reducer_.seen(slab, each->result());
       const reduction* twin = each + 1;
       while (twin != work_.reductions.last && !is_twin(slab, *twin, *each)) {
         ++twin;
       }
       if (twin == work_.reductions.last) {
         operand room = results;
-        memory.push_back(host_folder::give_room(slab, room));
+        memory.push_back(host_reducer::give_room(slab, room));
         box alone = only(slab, each->nest.operands);
         room.use = role::written;
-        folder_.seen(alone, each->result()) = room;
-        mark_(work_.evaluate.evaluator, alone.operands.first);
-        folder_.run(alone, 1);
+        reducer_.seen(alone, each->result()) = room;
+        mark_subtrees_(work_.evaluate.evaluator, alone.operands.first);
+        reducer_.run(alone, 1);
         results = room;
       } else {
-        results = folder_.seen(slab, twin->result());
+        results = reducer_.seen(slab, twin->result());
       }
-      folder_.settle(slab, *each);
+      reducer_.settle(slab, *each);
     }
     // A full output may replace what those with one element a row read, but not the reverse.
     write_outputs(slab, false);
@@ -71,14 +72,14 @@ private:
 
   [[nodiscard]] bool is_twin(const box& slab, const reduction& a, const reduction& b) const {
     return a.first_equal == b.first_equal &&
-           same_operands(&folder_.seen(slab, a.states()) + 1, &folder_.seen(slab, b.states()) + 1,
+           same_operands(&reducer_.seen(slab, a.states()) + 1, &reducer_.seen(slab, b.states()) + 1,
                          a.sources().size());
   }
 
   [[nodiscard]] box only(const box& slab, operand_range entries) const {
     box part(slab);
-    part.keep_only(folder_.entry_of(*entries.first),
-                   folder_.entry_of(*entries.first) + entries.size());
+    part.keep_only(reducer_.entry_of(*entries.first),
+                   reducer_.entry_of(*entries.first) + entries.size());
     return part;
   }
 
@@ -86,28 +87,28 @@ private:
     box part(slab);
     const operand* leader = nullptr;
     for (const output& each : work_.outputs) {
-      const operand& target = folder_.seen(part, each.nest.destination());
+      const operand& target = reducer_.seen(part, each.nest.destination());
       if ((slab.reduced > 0 && target.strides[0] != 0) == full) {
         leader = &target;
         continue;
       }
       for (const operand& entry : each.nest.operands) {
-        folder_.seen(part, entry).use = role::unused;
+        reducer_.seen(part, entry).use = role::unused;
       }
     }
     for (int axis = 0; axis < part.reduced && !full; ++axis) {
       part.extents[axis] = 1;
     }
     if (leader != nullptr) {
-      mark_(work_.evaluate.evaluator, part.operands.first);
+      mark_subtrees_(work_.evaluate.evaluator, part.operands.first);
       part.evaluate(*leader, outputs_, work_.evaluate.evaluator);
     }
   }
 
   const reducing& work_;
-  const host_folder& folder_;
+  const host_reducer& reducer_;
   row_loop outputs_;
-  marker mark_;
+  subtree_marker mark_subtrees_;
 };
 
 } // namespace lazuli::detail

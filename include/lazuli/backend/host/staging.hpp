@@ -135,7 +135,7 @@ inline strided_tile tile_of(const operand& of, index_t offset, int along = 0) {
 }
 
 // Any other operand is staged as positions, or as addresses.
-inline bool has_values(const operand& of) { return of.in_memory() && !of.roams(); }
+inline bool has_values(const operand& of) { return of.in_memory() && !of.is_windowed(); }
 
 // Bytes an element in staging.
 inline index_t staged_size(const operand& of) {

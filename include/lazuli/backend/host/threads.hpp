@@ -34,8 +34,9 @@ inline int threads_for([[maybe_unused]] index_t elements) {
 inline int threads_to_copy(index_t bytes) { return threads_for(bytes / 2); }
 
 // NOLINTBEGIN(misc-no-recursion): a reduction within another comes here again
-// Apart, since clang makes a thread known to OpenMP on entering a function with a parallel region.
-// An exception may not leave one, so a user function's is carried out of it.
+// It is a function of its own, since clang makes a thread known to OpenMP on entering a function
+// with a parallel region. An exception may not leave one, so a user function's is carried out of
+// it.
 template <class Body>
 [[gnu::noinline]] void run_in_parallel(index_t count, int threads, const Body& body) {
   std::exception_ptr failure;

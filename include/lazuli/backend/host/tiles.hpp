@@ -60,7 +60,7 @@ public:
     if (staging_bytes_ == 0) {
       return "every operand's rows are contiguous";
     }
-    return transposed_ ? "an operand runs across the rows, so it is staged a patch at a time"
+    return transposed_ ? "an operand runs across the rows, so it is staged a box at a time"
                        : "operands that are not contiguous are staged a tile at a time";
   }
 
@@ -111,7 +111,7 @@ private:
   static constexpr index_t max_area = 4096;
   // Enough to use whole cache lines of a transposed operand.
   static constexpr index_t transposed_rows = 16;
-  // A row that is cut leaves the loop over it no rest.
+  // Long rows are split at multiples of this, so that the vector loop has no scalar tail.
   static constexpr index_t whole_chunks = 32;
   // Shorter rows are joined into one, or the loop over them would never reach its vector part.
   static constexpr index_t min_row = 16;

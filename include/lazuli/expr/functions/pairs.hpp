@@ -48,6 +48,8 @@ LAZULI_PORTABLE(
       };
 
       struct sincos : at_high_cost<takes_real_floating> {
+        static constexpr int instructions = with_range_reduction;
+
         template <class T>
         LAZULI_INLINE two<T, T> operator()(T x) const {
           LAZULI_IF_DEVICE({

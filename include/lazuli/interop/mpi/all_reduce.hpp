@@ -54,7 +54,7 @@ MPI_User_function* merger(mpi::op how) {
 
 template <class T>
 void all_reduce_block(T* first, index_t count, mpi::op how, MPI_Comm comm) {
-  constexpr index_t most_at_once = index_t{1} << 26; // MPI takes scratch of a piece's size
+  constexpr index_t most_at_once = index_t{1} << 26; // MPI takes scratch of a chunk's size
   const bool own = !is_left_to_mpi<T>(how);
   MPI_Op merge = how == mpi::op::sum ? MPI_SUM : MPI_PROD;
   if (own) {
@@ -62,8 +62,8 @@ void all_reduce_block(T* first, index_t count, mpi::op how, MPI_Comm comm) {
   }
   int status = MPI_SUCCESS;
   for (index_t done = 0; done < count && status == MPI_SUCCESS; done += most_at_once) {
-    const auto piece = static_cast<int>(smaller(count - done, most_at_once));
-    status = MPI_Allreduce(MPI_IN_PLACE, first + done, piece, datatype_of<T>(), merge, comm);
+    const auto chunk = static_cast<int>(smaller(count - done, most_at_once));
+    status = MPI_Allreduce(MPI_IN_PLACE, first + done, chunk, datatype_of<T>(), merge, comm);
   }
   if (own) {
     MPI_Op_free(&merge);

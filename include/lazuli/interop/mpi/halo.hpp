@@ -77,7 +77,7 @@ public:
     self->pending_ = pending;
     return inside::make<mpi::request>(comm, self->post(comm),
                                       [self, pending](const std::vector<MPI_Status>& done) {
-                                        self->check_arrivals(done);
+                                        self->check_received(done);
                                         self->unpack();
                                       });
   }
@@ -138,7 +138,7 @@ private:
     return started;
   }
 
-  void check_arrivals(const std::vector<MPI_Status>& done) const {
+  void check_received(const std::vector<MPI_Status>& done) const {
     for (std::size_t i = 0; i < peers_.size(); ++i) {
       check_message<T>("exchanging halos", done[i], shape{peers_[i].received});
     }

@@ -56,7 +56,7 @@ public:
   void solve(batch<T>& factors, vectors<int>& pivots, batch<T>& b) const {
     const int n = narrowed(factors.rows);
     const int sides = narrowed(b.count / factors.count * b.columns);
-    if (is_better_together(factors.count, n)) {
+    if (is_better_batched(factors.count, n)) {
       const pointers<T> to(factors.transposes, b.transposes);
       int info = 0;
       check_cublas(LAZULI_CUBLAS(getrsBatched)(blas<device>(where).handle(), CUBLAS_OP_N, n, sides,
@@ -91,7 +91,7 @@ public:
                            how_many...),
                    "trsm");
     };
-    if (is_better_together(count, n)) {
+    if (is_better_batched(count, n)) {
       const pointers<T> to(a, b.transposes);
       call(LAZULI_CUBLAS(trsmBatched), to[0], to[1], narrowed(count));
       return;
@@ -104,7 +104,7 @@ public:
   template <class T>
   void cholesky(batch<T>& a, statuses& info) const {
     const int n = narrowed(a.rows);
-    if (is_better_together(a.count, n)) {
+    if (is_better_batched(a.count, n)) {
       check_cusolver(LAZULI_CUSOLVER(potrfBatched)(handle(), lower, n, pointers<T>(a.transposes)[0],
                                                    n, at(info), narrowed(a.count)),
                      "potrfBatched");
@@ -313,7 +313,7 @@ private:
   [[nodiscard]] cusolverDnHandle_t handle() const { return handles().library; }
   [[nodiscard]] cusolverDnParams_t defaults() const { return handles().defaults; }
 
-  static bool is_better_together(index_t count, index_t rows) {
+  static bool is_better_batched(index_t count, index_t rows) {
     return count > 1 && rows <= rows_for_each_solved * count;
   }
 

@@ -76,8 +76,8 @@ lu_factors<T, 3, Space> lu_of(const solvers<Space>& solver, matrices<T, Space> a
 // The product of the reflections I - tau v v' is I - V inverse(I + tau triu(V' V, 1)) tau V'. That
 // takes three calls for a whole batch, where cuSOLVER would need one for each matrix.
 template <class T, class Space>
-array<T, 3, Space> expand_together(const solvers<Space>& solver, matrices<T, Space>& a,
-                                   const array<T, 2, Space>& tau, index_t columns) {
+array<T, 3, Space> expand_batch(const solvers<Space>& solver, matrices<T, Space>& a,
+                                const array<T, 2, Space>& tau, index_t columns) {
   const array<T, 3, Space> v = detail::unit_lower(a);
   const array<T, 3, Space> scaled = tau(_, _, newaxis) * detail::adjoint(v);
   matrices<T, Space> overlaps(lazuli::matmul(scaled, v), shape{a.count});
@@ -101,7 +101,7 @@ qr_factors<T, 3, Space> qr_of(const solvers<Space>& solver, matrices<T, Space> a
   array<T, 3, Space> r = lazuli::triu(a.elements()(_, slice(inner)));
   if constexpr (std::same_as<Space, device>) {
     if (a.count > 1) {
-      return {detail::expand_together(solver, a, tau, inner), std::move(r)};
+      return {detail::expand_batch(solver, a, tau, inner), std::move(r)};
     }
   }
   matrices<T, Space> q(a.count, a.rows, inner);

@@ -2,11 +2,11 @@
 // and a file that makes no other copy is spared the time to compile the planner.
 #pragma once
 
-#include <lazuli/backend/cuda/copy/crossing.hpp>
+#include <lazuli/backend/cuda/copy/ends.hpp>
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/copy/ring.hpp>
 #include <lazuli/backend/host/threads.hpp>
-#include <lazuli/plan/route.hpp>
+#include <lazuli/plan/copy/route.hpp>
 #include <lazuli/runtime/tracing.hpp>
 
 #include <cstddef>
@@ -26,8 +26,8 @@ inline pitched_copy one_row(std::byte* to, std::byte* from, index_t bytes) {
 
 [[gnu::cold]] inline void copy_block_staged(std::byte* to, std::byte* from, index_t bytes,
                                             bool upload) {
-  const index_t most = piece_bytes_for(bytes);
-  const auto piece = [&](index_t number, std::byte* slot, bool into_slot) {
+  const index_t most = chunk_bytes_for(bytes);
+  const auto chunk = [&](index_t number, std::byte* slot, bool into_slot) {
     const index_t first = number * most;
     return one_row(into_slot ? slot : to + first, into_slot ? from + first : slot,
                    smaller(most, bytes - first));
@@ -35,12 +35,12 @@ inline pitched_copy one_row(std::byte* to, std::byte* from, index_t bytes) {
   detail::through_ring(
       divide_up(bytes, most), most, upload,
       [&](index_t number, std::byte* slot) {
-        const pitched_copy row = piece(number, slot, upload);
+        const pitched_copy row = chunk(number, slot, upload);
         run_on_threads(row.width, threads_to_copy(row.width), [&](index_t first, index_t last) {
           std::memcpy(row.to.data + first, row.from.data + first, as_size(last - first));
         });
       },
-      [&](index_t number, std::byte* slot) { return piece(number, slot, !upload); });
+      [&](index_t number, std::byte* slot) { return chunk(number, slot, !upload); });
 }
 
 // One end at least is on a device, and no two devices take part. The blocks do not overlap.
@@ -54,8 +54,8 @@ inline pitched_copy one_row(std::byte* to, std::byte* from, index_t bytes) {
   const traced range(copy_range);
   const block_end& other = upload ? from : to;
   const bool pageable = !other.where.on_device && !is_pinned(other.data);
-  const crossing_end source(from.storage, from.where, !pageable, {});
-  const crossing_end target(to.storage, to.where, !pageable, {});
+  const ordered_end source(from.storage, from.where, !pageable, {});
+  const ordered_end target(to.storage, to.where, !pageable, {});
   source.begin(intent::read);
   target.begin(intent::write);
   if (pageable && is_worth_staging(bytes, threads_to_copy(bytes))) {

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <lazuli/backend/cuda/copy/block.hpp>
-#include <lazuli/backend/cuda/copy/crossing.hpp>
+#include <lazuli/backend/cuda/copy/ends.hpp>
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/backend/cuda/copy/ring.hpp>
 #include <lazuli/backend/host/copy.hpp>
-#include <lazuli/plan/pieces.hpp>
-#include <lazuli/plan/route.hpp>
+#include <lazuli/plan/box_cutter.hpp>
+#include <lazuli/plan/copy/route.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/pool.hpp>
 
@@ -28,32 +28,32 @@ struct copy_job {
 // The side on the device must be fit for pitched memcpy, with the loops in its order.
 [[gnu::cold]] LAZULI_OUT_OF_LINE void copy_staged(const loop_nest& nest, const operand& on_device,
                                                   const operand& on_host, bool upload) {
-  const index_t most = larger(piece_bytes_for(nest.size() * on_host.size), on_host.size);
-  const pieces all(nest, 0, nest.rank, most / on_host.size);
-  struct piece {
+  const index_t most = larger(chunk_bytes_for(nest.size() * on_host.size), on_host.size);
+  const box_cutter all(nest, 0, nest.rank, most / on_host.size);
+  struct chunk {
     loop_nest loops;
     operand there;
     operand here;
     operand slot;
   };
-  const auto piece_at = [&](index_t number, std::byte* memory) {
+  const auto chunk_at = [&](index_t number, std::byte* memory) {
     operand both[] = {on_device, on_host};
     loop_nest loops = nest;
     loops.operands = {both, both + 2};
     all.narrow_to(number, loops);
     loops.operands = {};
-    piece one{loops, both[0], both[1], loops.dense_like(both[0])};
+    chunk one{loops, both[0], both[1], loops.dense_like(both[0])};
     one.slot.data = memory;
     return one;
   };
   detail::through_ring(
       all.count(), most, upload,
       [&](index_t number, std::byte* memory) {
-        const auto [loops, there, here, slot] = piece_at(number, memory);
+        const auto [loops, there, here, slot] = chunk_at(number, memory);
         copy_on_host(loops, upload ? slot : here, upload ? here : slot);
       },
       [&](index_t number, std::byte* memory) {
-        const auto [loops, there, here, slot] = piece_at(number, memory);
+        const auto [loops, there, here, slot] = chunk_at(number, memory);
         return as_pitched(loops, upload ? there : slot, upload ? slot : there);
       });
 }
@@ -82,8 +82,9 @@ private:
                job.kernel.run != nullptr,
                job.mode.waits && capturing == nullptr,
                threads_to_copy(nest.size() * to_.size)},
-        wire_(arrange_copy(nest, given_)), way_(route_planner(nest, wire_, given_).choose()) {
-    if (way_.crosses_by == means::none) {
+        packed_form_(arrange_copy(nest, given_)),
+        way_(route_planner(nest, packed_form_, given_).choose()) {
+    if (way_.moves_by == means::none) {
       fail<value_error>({"copying into a device view with extents ",
                          {nest_.extents, nest_.rank},
                          " and strides ",
@@ -101,9 +102,9 @@ private:
   }
 
   [[gnu::cold]] void follow() const {
-    if (way_.crosses_by == means::via_host) {
+    if (way_.moves_by == means::via_host) {
       go_via_host();
-    } else if (way_.crosses_by == means::kernel && given_.to == given_.from) {
+    } else if (way_.moves_by == means::kernel && given_.to == given_.from) {
       statement work{nest_, job_.kernel, job_.kernel, on(job_.to)};
       run_statement(work);
     } else {
@@ -111,10 +112,11 @@ private:
     }
   }
 
-  // A temporary on one side, in which the wire has its place.
-  [[gnu::cold]] operand wire_in(scratch& memory, const copy_end& end) const {
-    memory = scratch(on(end), nest_.size(wire_) * wire_.size, "the bytes cross as one block");
-    operand placed = wire_;
+  // A temporary on one side, in which the packed form has its place.
+  [[gnu::cold]] operand packed_form_in(scratch& memory, const copy_end& end) const {
+    memory = scratch(on(end), nest_.size(packed_form_) * packed_form_.size,
+                     "the bytes cross as one block");
+    operand placed = packed_form_;
     placed.data = memory.data();
     placed.storage = memory.storage();
     return placed;
@@ -124,22 +126,22 @@ private:
   [[gnu::cold]] void go() const {
     scratch packed;
     scratch unpacked;
-    const operand leaving = way_.packs ? wire_in(packed, job_.from) : from_;
-    const operand arriving = way_.unpacks ? wire_in(unpacked, job_.to) : to_;
-    const bool staged = way_.crosses_by == means::staged;
+    const operand leaving = way_.packs ? packed_form_in(packed, job_.from) : from_;
+    const operand arriving = way_.unpacks ? packed_form_in(unpacked, job_.to) : to_;
+    const bool staged = way_.moves_by == means::staged;
     const auto end_at = [&, this](const operand& of, const copy_end& where, memory_kind memory) {
-      return crossing_end(of.storage, where, memory == memory_kind::pinned && !staged, job_.mode);
+      return ordered_end(of.storage, where, memory == memory_kind::pinned && !staged, job_.mode);
     };
-    const crossing_end source = end_at(leaving, job_.from, given_.from);
-    const crossing_end target = end_at(arriving, job_.to, given_.to);
+    const ordered_end source = end_at(leaving, job_.from, given_.from);
+    const ordered_end target = end_at(arriving, job_.to, given_.to);
 
     if (way_.packs) {
       rearrange(job_.from, leaving, from_);
     }
     source.begin(intent::read, staged && !job_.from.on_device);
     target.begin(intent::write, staged && !job_.to.on_device);
-    operand_pair crossing(nest_, arriving, leaving);
-    cross(crossing);
+    operand_pair sides(nest_, arriving, leaving);
+    cross(sides);
     if (way_.unpacks) {
       rearrange(job_.to, to_, arriving);
     }
@@ -153,27 +155,27 @@ private:
     submit(work);
   }
 
-  [[gnu::cold]] void cross(operand_pair& crossing) const {
+  [[gnu::cold]] void cross(operand_pair& sides) const {
     plan* report = job_.mode.report;
     const bool upload = job_.to.on_device;
     const peers both{job_.to.device_id, job_.from.device_id};
     const peers* between = given_.between_devices ? &both : nullptr;
     const auto described = [&, this](const char* method) {
-      return copy_step(method, way_.reason, crossing.nest.size() * wire_.size);
+      return copy_step(method, way_.reason, sides.nest.size() * packed_form_.size);
     };
-    if (way_.crosses_by == means::kernel) {
-      on(job_.to)(job_.kernel, crossing.nest);
+    if (way_.moves_by == means::kernel) {
+      on(job_.to)(job_.kernel, sides.nest);
       if (report != nullptr) {
         report->steps.back().reason = way_.reason;
       }
-    } else if (way_.crosses_by == means::memcpy) {
-      const auto copy = as_pitched(crossing.nest, crossing.to(), crossing.from());
+    } else if (way_.moves_by == means::memcpy) {
+      const auto copy = as_pitched(sides.nest, sides.to(), sides.from());
       detail::take_step(
           report, [&] { return described(memcpy_name(copy, between)); },
           [&] { queue_memcpy(copy, between); });
     } else {
-      const operand_pair by_device(crossing.nest, upload ? crossing.to() : crossing.from(),
-                                   upload ? crossing.from() : crossing.to());
+      const operand_pair by_device(sides.nest, upload ? sides.to() : sides.from(),
+                                   upload ? sides.from() : sides.to());
       detail::take_step(
           report, [&] { return described("memcpy through pinned buffers"); },
           [&] { copy_staged(by_device.nest, by_device.to(), by_device.from(), upload); });
@@ -211,7 +213,7 @@ private:
   const operand& to_;
   const operand& from_;
   copy_conditions given_;
-  operand wire_;
+  operand packed_form_;
   route way_;
 };
 

@@ -1,7 +1,7 @@
 // One call to CUDA's memcpy, on the current stream.
 #pragma once
 
-#include <lazuli/plan/pitched.hpp>
+#include <lazuli/plan/copy/pitched.hpp>
 #include <lazuli/runtime/peers.hpp>
 #include <lazuli/runtime/queue.hpp>
 

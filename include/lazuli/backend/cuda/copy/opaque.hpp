@@ -1,10 +1,10 @@
 // Allocates CUDA arrays, and copies between them and rows of ordinary memory.
 #pragma once
 
-#include <lazuli/backend/cuda/copy/crossing.hpp>
+#include <lazuli/backend/cuda/copy/ends.hpp>
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
 #include <lazuli/base/texel.hpp>
-#include <lazuli/plan/route.hpp>
+#include <lazuli/plan/copy/route.hpp>
 #include <lazuli/plan/statement.hpp>
 #include <lazuli/runtime/pool.hpp>
 
@@ -94,9 +94,9 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
   };
   detail::run_in({nullptr, storage.device_id(), mode.report}, copy_range, [&] {
     detail::take_step(mode.report, describe, [&] {
-      const crossing_end there(other.storage, end, pinned, mode);
+      const ordered_end there(other.storage, end, pinned, mode);
       there.begin(to == intent::write ? intent::read : intent::write);
-      crossing_end::use(storage, to);
+      ordered_end::use(storage, to);
       check_cuda(cudaMemcpy3DAsync(&all, current_stream()), "cudaMemcpy3DAsync");
       there.end();
     });

@@ -1,9 +1,9 @@
 // Copies between the host and a device through pinned buffers, so that the host's threads work on
-// one piece while the device moves another.
+// one chunk while the device moves another.
 #pragma once
 
 #include <lazuli/backend/cuda/copy/memcpy.hpp>
-#include <lazuli/plan/pitched.hpp>
+#include <lazuli/plan/copy/pitched.hpp>
 #include <lazuli/runtime/memory.hpp>
 #include <lazuli/runtime/queue.hpp>
 
@@ -41,7 +41,7 @@ public:
     staging_ring* ring_;
   };
 
-  // The memory for a piece, once the device has done with what it last held.
+  // The memory for a chunk, once the device has done with what it last held.
   [[gnu::cold, gnu::noinline]] std::byte* wait_for(index_t number, index_t bytes) {
     slot& mine = slots_[number % slots];
     if (mine.busy) {
@@ -74,30 +74,30 @@ private:
   staging_ring* next_ = nullptr;
 };
 
-// The first and the last piece overlap with nothing, so there should be several.
-inline index_t piece_bytes_for(index_t bytes) {
-  constexpr index_t pieces_wanted = 8;
+// The first and the last chunk overlap with nothing, so there should be several.
+inline index_t chunk_bytes_for(index_t bytes) {
+  constexpr index_t chunks_wanted = 8;
   constexpr index_t least = index_t{1} << 20;
-  return smaller(larger(bytes / pieces_wanted, least), staging_ring::slot_bytes);
+  return smaller(larger(bytes / chunks_wanted, least), staging_ring::slot_bytes);
 }
 
-// For each piece, `on_host(number, slot)` fills or empties its slot, and `crossing(number, slot)`
+// For each chunk, `on_host(number, slot)` fills or empties its slot, and `memcpy_for(number, slot)`
 // gives the memcpy for it. On return the host's side has been read or written.
-template <class OnHost, class Crossing>
-[[gnu::cold]] void through_ring(index_t count, index_t piece_bytes, bool upload,
-                                const OnHost& on_host, const Crossing& crossing) {
+template <class OnHost, class MemcpyFor>
+[[gnu::cold]] void through_ring(index_t count, index_t chunk_bytes, bool upload,
+                                const OnHost& on_host, const MemcpyFor& memcpy_for) {
   const staging_ring::lease ring;
   for (index_t number = 0; number < smaller(count, staging_ring::slots); ++number) {
-    ring->wait_for(number, piece_bytes); // pinning can fail, and must before anything is written
+    ring->wait_for(number, chunk_bytes); // pinning can fail, and must before anything is written
   }
-  // A download is emptied only when the pieces after it have been queued.
+  // A download is emptied only when the chunks after it have been queued.
   const index_t lag = upload ? 0 : staging_ring::slots;
   for (index_t number = 0; number < count + lag; ++number) {
     if (number >= lag) {
-      on_host(number - lag, ring->wait_for(number - lag, piece_bytes));
+      on_host(number - lag, ring->wait_for(number - lag, chunk_bytes));
     }
     if (number < count) {
-      ring->queue_copy(number, crossing(number, ring->wait_for(number, piece_bytes)));
+      ring->queue_copy(number, memcpy_for(number, ring->wait_for(number, chunk_bytes)));
     }
   }
 }

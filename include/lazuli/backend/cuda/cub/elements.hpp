@@ -1,9 +1,9 @@
-// Lets CUB read and write the elements of a fold nest one at a time, in the order of its axes.
+// Lets CUB read and write the elements of a row nest one at a time, in the order of its axes.
 #pragma once
 
-#include <lazuli/backend/cuda/prebuilt/fold_tile.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_tile.hpp>
 #include <lazuli/expr/sharing.hpp>
-#include <lazuli/plan/repeats.hpp>
+#include <lazuli/plan/common_subtrees.hpp>
 
 namespace lazuli::detail {
 
@@ -14,16 +14,16 @@ struct element_access {
   typename Frame::entry operands[2 + Evaluator::facts.operands]{};
   Evaluator evaluator;
 
-  element_access(const fold_nest& nest, const fold_tiling& how, const Evaluator& tree)
+  element_access(const row_nest& nest, const row_tiling& how, const Evaluator& tree)
       : evaluator(tree) {
-    detail::mark_repeats(tree, nest.operands.first + 2);
+    detail::mark_common_subtrees(tree, nest.operands.first + 2);
     detail::describe(nest, how, frame, operands);
   }
 
   // A tile of `Count` neighbours in a row.
   template <int Count>
   __device__ __forceinline__ auto tile_at(index_t row, index_t cell) const {
-    fold_tile<Frame, 1, Count, false> tile(frame, operands);
+    row_tile<Frame, 1, Count, false> tile(frame, operands);
     tile.template move_across<false>(row);
     tile.template move_along<false>(cell);
     return tile;
@@ -59,6 +59,6 @@ struct read_flat {
   }
 };
 
-inline fold_tiling single_elements(const fold_nest& nest) { return tile_with(nest, {1, 1, false}); }
+inline row_tiling single_elements(const row_nest& nest) { return tile_with(nest, {1, 1, false}); }
 
 } // namespace lazuli::detail

@@ -12,20 +12,20 @@
 
 namespace lazuli::detail {
 
-// A Marked has a `value`, and says whether it is `chosen`.
-template <class Marked, class Access>
+// A Flagged has a `value`, and says whether it is `chosen`.
+template <class Flagged, class Access>
 struct cub_select {
-  using T = decltype(Marked::value);
+  using T = decltype(Flagged::value);
 
   struct is_chosen {
-    __device__ __forceinline__ bool operator()(const Marked& item) const { return item.chosen; }
+    __device__ __forceinline__ bool operator()(const Flagged& item) const { return item.chosen; }
   };
 
   struct write {
     T* out;
     index_t room;
 
-    __device__ __forceinline__ void operator()(index_t i, const Marked& item) const {
+    __device__ __forceinline__ void operator()(index_t i, const Flagged& item) const {
       if (i < room) {
         ::new (out + i) T(item.value);
       }
@@ -37,8 +37,8 @@ struct cub_select {
                   const setting& where) {
     detail::call_cub("cub::DeviceSelect", where, [&](void* workspace, std::size_t& bytes) {
       return cub::DeviceSelect::If(
-          workspace, bytes, detail::reading<Marked>(read_flat<Marked, Access>{elements}),
-          detail::writing<Marked>(write{out, room}), count,
+          workspace, bytes, detail::reading<Flagged>(read_flat<Flagged, Access>{elements}),
+          detail::writing<Flagged>(write{out, room}), count,
           count_for_cub<200800>("cub::DeviceSelect", size), is_chosen{}, current_stream());
     });
   }

@@ -3,7 +3,7 @@
 
 #include <lazuli/backend/cuda/generate/library.hpp>
 #include <lazuli/backend/cuda/generate/tile_writer.hpp>
-#include <lazuli/plan/tile_schedule.hpp>
+#include <lazuli/plan/generated/tile_schedule.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -76,10 +76,10 @@ inline std::string emit_tile_position(const kernel_class& kernel, const tile_sch
     const std::string value = last ? "thread"
                               : radix != 0
                                   ? text_from({"thread % ", radix})
-                                  : text_from({"grid.patches[", axis, "].take_from(thread)"});
+                                  : text_from({"grid.supertilees[", axis, "].take_from(thread)"});
     text += text_from({"  i", axis, " += coordinate(", value, ") * ", steps.widths[axis], ";\n"});
     text += last || radix == 0 ? "" : text_from({"  thread /= ", radix, ";\n"});
-    if (digit.radix == 0 && (last || order.patch(axis) > 1 || (axis == 0 && padded))) {
+    if (digit.radix == 0 && (last || order.supertile(axis) > 1 || (axis == 0 && padded))) {
       within += text_from(
           {within.empty() ? "" : " && ", "is_inside(i", axis, ", grid.covered[", axis, "])"});
     }

@@ -5,7 +5,7 @@
 #include <lazuli/backend/cuda/generate/launch_cache.hpp>
 #include <lazuli/backend/cuda/generate/tape_record.hpp>
 #include <lazuli/backend/cuda/queue_kernel.hpp>
-#include <lazuli/plan/classify.hpp>
+#include <lazuli/plan/generated/classify.hpp>
 #include <lazuli/runtime/shared.hpp>
 
 #include <string>

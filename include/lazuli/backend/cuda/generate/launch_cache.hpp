@@ -2,7 +2,7 @@
 // passes and classifying, even if its scalars have changed.
 #pragma once
 
-#include <lazuli/plan/kernel_arguments.hpp>
+#include <lazuli/plan/generated/kernel_arguments.hpp>
 #include <lazuli/plan/loop_nest.hpp>
 #include <lazuli/program/share_constants.hpp>
 #include <lazuli/program/tape.hpp>
@@ -54,9 +54,9 @@ inline void add_form_to_key(std::string& key, const tape& statement) {
   }
   for (const operand& each :
        range<const operand>{statement.table, statement.table + statement.operands}) {
-    rank = each.use == role::serial ? max_rank : rank;
+    rank = each.use == role::per_thread ? max_rank : rank;
     add_to_key(key, each.first, each.use);
-    if (each.roams()) {
+    if (each.is_windowed()) {
       add_to_key(key, each.span, each.lowest == nullptr ? 1 : each.lowest - each.data);
     }
     add_bytes(key, each.strides, rank * index_t{sizeof(index_t)});

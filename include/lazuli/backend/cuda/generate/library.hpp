@@ -22,8 +22,8 @@
 #include <lazuli/expr/functions/reduction.hpp>
 #include <lazuli/expr/functions/select.hpp>
 #include <lazuli/expr/running.hpp>
-#include <lazuli/plan/kernel_grid.hpp>
-#include <lazuli/plan/reduction_grid.hpp>
+#include <lazuli/plan/generated/kernel_grid.hpp>
+#include <lazuli/plan/generated/reduction_grid.hpp>
 
 #include <string>
 #include <string_view>

@@ -5,7 +5,7 @@
 #include <lazuli/backend/cuda/generate/reduction_generator.hpp>
 #include <lazuli/backend/cuda/generate/run.hpp>
 #include <lazuli/plan/kernel_choice.hpp>
-#include <lazuli/plan/serial.hpp>
+#include <lazuli/plan/per_thread.hpp>
 #include <lazuli/plan/unrolling.hpp>
 
 namespace lazuli::detail {
@@ -39,7 +39,7 @@ LAZULI_OUT_OF_LINE bool try_unrolled(const reducing& work, const portable_tree& 
 }
 
 // The reductions over the reduced axes of a nest, and what the table marks as written.
-LAZULI_OUT_OF_LINE bool try_generated(const reducing& work, const fold_nest& nest,
+LAZULI_OUT_OF_LINE bool try_generated(const reducing& work, const row_nest& nest,
                                       const portable_tree& tree) {
   if (!can_generate(tree.needs_generated())) {
     return false;
@@ -50,10 +50,10 @@ LAZULI_OUT_OF_LINE bool try_generated(const reducing& work, const fold_nest& nes
 }
 
 // One sweep, which computes the reductions that the table marks as written.
-LAZULI_OUT_OF_LINE bool try_generated_pass(const reducing& work, const fold_nest& nest,
-                                           const portable_tree& tree) {
+LAZULI_OUT_OF_LINE bool try_generated_sweep(const reducing& work, const row_nest& nest,
+                                            const portable_tree& tree) {
   for (const reduction& each : work.reductions) {
-    if (work.in_launch(each.result()).use == role::serial && !unrolls_in_launch(work, each)) {
+    if (work.in_launch(each.result()).use == role::per_thread && !unrolls_in_launch(work, each)) {
       return false;
     }
   }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <lazuli/backend/cuda/generate/emit.hpp>
-#include <lazuli/plan/reduction_schedule.hpp>
+#include <lazuli/plan/generated/reduction_schedule.hpp>
 
 #include <algorithm>
 #include <string>

@@ -1,5 +1,5 @@
-// What both sides of generator.hpp know: the name of its steps, and the record that may take a
-// tape.
+// Shared by the callers of generator.hpp and its definitions: the name of a generated step in a
+// plan, and the record of a lazy_scope, to which a tape may go in place of a launch.
 #pragma once
 
 #include <lazuli/program/tape.hpp>

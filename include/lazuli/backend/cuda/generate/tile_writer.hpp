@@ -3,10 +3,10 @@
 #pragma once
 
 #include <lazuli/backend/cuda/generate/source_writer.hpp>
+#include <lazuli/plan/generated/tile_box.hpp>
+#include <lazuli/plan/generated/value_order.hpp>
 #include <lazuli/plan/hardware.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/plan/tile_box.hpp>
-#include <lazuli/plan/value_order.hpp>
 
 #include <numeric>
 #include <string>

@@ -1,8 +1,9 @@
-// The memory in which the blocks of one kernel meet. Its tickets are 0 between launches, so it is
-// kept from one to the next: one for each stream that has used one lately, and one for each graph.
+// Scratch memory for the partial results of the blocks of one kernel. Its counters (tickets) are 0
+// between launches, so it is kept from one to the next: one for each stream that has used one
+// lately, and one for each graph.
 #pragma once
 
-#include <lazuli/plan/reduction_threads.hpp>
+#include <lazuli/plan/generated/reduction_threads.hpp>
 #include <lazuli/runtime/pool.hpp>
 
 #include <algorithm>

@@ -5,13 +5,13 @@
 #ifdef __CUDACC__
 
 #include <lazuli/backend/cuda/prebuilt/atomic.hpp>
-#include <lazuli/backend/cuda/prebuilt/fold_tile.hpp>
 #include <lazuli/backend/cuda/prebuilt/launch.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_tile.hpp>
 #include <lazuli/expr/functions/arithmetic.hpp>
 #include <lazuli/expr/sharing.hpp>
+#include <lazuli/plan/common_subtrees.hpp>
 #include <lazuli/plan/compound.hpp>
-#include <lazuli/plan/fold_schedule.hpp>
-#include <lazuli/plan/repeats.hpp>
+#include <lazuli/plan/prebuilt/sweep_schedule.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -26,9 +26,9 @@ inline constexpr int bins_block = 512;
 // and how much it adds. With no copies, a thread adds to the bins themselves.
 template <class Bins, class Frame, class Evaluator>
 struct bins_parameters {
-  static constexpr fold_shape tile = wide_tile(Evaluator::facts.sizes, 2);
+  static constexpr row_tile_shape tile = wide_tile(Evaluator::facts.sizes, 2);
 
-  fold_parameters<Frame, Evaluator> items;
+  row_parameters<Frame, Evaluator> items;
   Bins bins;
   int count;
   int copies;
@@ -49,8 +49,8 @@ template <class Bins, class Frame, class Evaluator>
 __global__ void __launch_bounds__(bins_block)
     bins_kernel(const __grid_constant__ bins_parameters<Bins, Frame, Evaluator> with) {
   using total = typename Bins::total;
-  constexpr fold_shape shape = bins_parameters<Bins, Frame, Evaluator>::tile;
-  using place_type = fold_tile<Frame, shape.lanes, shape.runs, false>;
+  constexpr row_tile_shape shape = bins_parameters<Bins, Frame, Evaluator>::tile;
+  using place_type = row_tile<Frame, shape.lanes, shape.runs, false>;
   extern __shared__ uint4 shared_bins[];
   auto* const copies = reinterpret_cast<total*>(shared_bins);
   const auto thread = static_cast<int>(threadIdx.x);
@@ -96,11 +96,11 @@ __global__ void __launch_bounds__(bins_block)
 template <int Rank, class Bins, class Evaluator>
 void add_to_bins(const loop_nest& loops, const Evaluator& evaluator, const Bins& bins,
                  index_t count) {
-  using frame = fold_frame<Rank, 0, 0>;
+  using frame = row_frame<Rank, 0, 0>;
   using parameters = bins_parameters<Bins, frame, Evaluator>;
-  const fold_nest nest = arrange(loops, every_axis);
-  const fold_tiling how = tile_with(nest, parameters::tile);
-  detail::mark_repeats(evaluator, nest.operands.first + 1);
+  const row_nest nest = arrange(loops, every_axis);
+  const row_tiling how = tile_with(nest, parameters::tile);
+  detail::mark_common_subtrees(evaluator, nest.operands.first + 1);
 
   // Enough blocks to fill the device twice, if each has more items than copies of bins. A copy must
   // not overflow 32 bits.

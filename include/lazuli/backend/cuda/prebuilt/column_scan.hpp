@@ -1,5 +1,5 @@
 // Scans rows that are interleaved in memory: a thread walks down each. If there are too few to fill
-// the device they are cut into pieces, whose totals are found and scanned first.
+// the device they are cut into parts, whose totals are found and scanned first.
 #pragma once
 
 #include <lazuli/backend/cuda/cub/elements.hpp>
@@ -7,7 +7,7 @@
 #include <lazuli/expr/leaf.hpp>
 #include <lazuli/expr/running.hpp>
 #include <lazuli/expr/scan.hpp>
-#include <lazuli/plan/fold_schedule.hpp>
+#include <lazuli/plan/prebuilt/sweep_schedule.hpp>
 
 #include <new>
 
@@ -21,7 +21,7 @@ struct column_scan_parameters {
   Access access;
   Scanner scan;
   wide_divisor rows;
-  T* totals; // by piece and then by row
+  T* totals; // by part and then by row
   bool only_totals;
 };
 
@@ -34,10 +34,10 @@ __global__ void __launch_bounds__(block_threads)
   const auto& frame = with.access.frame;
   const auto& scan = with.scan;
   const index_t thread = (frame.first_block + blockIdx.x) * block_threads + threadIdx.x;
-  index_t piece = thread;
-  const index_t row = with.rows.take_from(piece);
-  const index_t end = ::min((piece + 1) * frame.span, frame.along.count);
-  if (piece * frame.span >= end) {
+  index_t part = thread;
+  const index_t row = with.rows.take_from(part);
+  const index_t end = ::min((part + 1) * frame.span, frame.along.count);
+  if (part * frame.span >= end) {
     return;
   }
 
@@ -52,11 +52,11 @@ __global__ void __launch_bounds__(block_threads)
       take(scan.initial);
     }
   }
-  if (!with.only_totals && piece > 0) {
+  if (!with.only_totals && part > 0) {
     take(with.totals[thread - frame.across.count]);
   }
 #pragma unroll 1
-  for (index_t cell = piece * frame.span; cell < end; ++cell) {
+  for (index_t cell = part * frame.span; cell < end; ++cell) {
     const auto tile = with.access.template tile_at<Parameters::in_flight>(row, cell);
     const auto values = with.access.template read<T>(tile);
     auto results = values;
@@ -81,20 +81,20 @@ __global__ void __launch_bounds__(block_threads)
 // Takes a nest whose entry 1 is the destination.
 template <class Frame, class Scanner, class Evaluator>
 // NOLINTNEXTLINE(misc-no-recursion): each level has a small fraction of the elements
-void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& evaluator,
+void scan_columns(const Scanner& scan, const row_nest& nest, const Evaluator& evaluator,
                   const setting& where) {
   using T = typename Scanner::value_type;
   using parameters = column_scan_parameters<Scanner, element_access<Frame, Evaluator>>;
-  fold_tiling how = tile_with(nest, {1, parameters::in_flight, false});
+  row_tiling how = tile_with(nest, {1, parameters::in_flight, false});
   how.along.spacing = 1;
   const index_t cells = cell_count(nest, how.along);
-  // Pieces cost a second read, so they must bring many more threads.
+  // Parts cost a second read, so they must bring many more threads.
   const index_t wanted = smaller(fewest_threads / nest.rows(), cells / steps_per_launch);
   how.span = wanted < 8 ? cells : divide_up(cells, wanted);
-  const index_t pieces = divide_up(cells, how.span);
+  const index_t parts = divide_up(cells, how.span);
 
-  const index_t threads = pieces * nest.rows();
-  const scratch totals(where, pieces == 1 ? 0 : threads * index_t{sizeof(T)});
+  const index_t threads = parts * nest.rows();
+  const scratch totals(where, parts == 1 ? 0 : threads * index_t{sizeof(T)});
   const auto launch = [&](bool only_totals, const char* reason) {
     detail::take_kernel_step(where.report, "scan of columns", reason, nest, [&] {
       parameters with{{nest, how, evaluator},
@@ -106,8 +106,8 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
                                                           with, with.access.frame.first_block);
     });
   };
-  if (pieces > 1) {
-    launch(true, "there are too few columns to fill the device, so pieces are totalled first");
+  if (parts > 1) {
+    launch(true, "there are too few columns to fill the device, so parts are totalled first");
     operand array{};
     array.data = totals.data();
     array.size = sizeof(T);
@@ -118,8 +118,8 @@ void scan_columns(const Scanner& scan, const fold_nest& nest, const Evaluator& e
     table[0].use = role::unused;
     table[1].use = role::written;
     const scanner<T, typename Scanner::op, false> inclusive{scan.merge, {}};
-    detail::scan_columns<fold_frame<1, 1, 0>>(
-        inclusive, {make_nest(shape{nest.rows(), pieces}, {table, table + 3}), 1},
+    detail::scan_columns<row_frame<1, 1, 0>>(
+        inclusive, {make_nest(shape{nest.rows(), parts}, {table, table + 3}), 1},
         leaf_evaluator<T>{}, where);
   }
   launch(false, "neighbours in memory are in different rows, so a thread walks down each");

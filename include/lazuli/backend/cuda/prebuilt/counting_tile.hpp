@@ -1,17 +1,17 @@
-// A tile for a pass over nothing but random numbers. Such a pass is bound by its instructions, and
-// this tile spends next to none on finding its positions: they are neighbours, and the last tile
-// runs on beyond the end.
+// A tile for a sweep over nothing but random numbers. Such a sweep is bound by its instructions,
+// and this tile spends next to none on finding its positions: they are neighbours, and the last
+// tile runs on beyond the end.
 #pragma once
 
 #include <lazuli/backend/cuda/prebuilt/device_tile.hpp>
-#include <lazuli/plan/fold_nest.hpp>
+#include <lazuli/plan/row_nest.hpp>
 
 #include <cstdint>
 
 namespace lazuli::detail {
 
 // Whether every position of a nest counts up along its one row, from a multiple of `size`.
-inline bool counts_up(const fold_nest& nest, int size) {
+inline bool counts_up(const row_nest& nest, int size) {
   bool counts = nest.rank == 1;
   for (const operand& each : nest.sources()) {
     if (each.is_accessed()) {
@@ -23,7 +23,7 @@ inline bool counts_up(const fold_nest& nest, int size) {
 }
 
 // Whether every position of such a nest is below `end`.
-inline bool stays_below(const fold_nest& nest, index_t end) {
+inline bool stays_below(const row_nest& nest, index_t end) {
   bool below = true;
   for (const operand& each : nest.sources()) {
     below = below && (!each.is_accessed() || each.in_memory() ||

@@ -57,7 +57,7 @@ struct tile_values {
 
 // A tile's place in the table. See point.hpp.
 template <class Tile, class Operand>
-struct table_mark {
+struct table_cursor {
   using calls = device_calls;
 
   const Tile* tile;

@@ -1,10 +1,10 @@
 // The prebuilt kernels of an element-wise statement.
 #pragma once
 
-#include <lazuli/backend/cuda/prebuilt/brick_kernel.hpp>
+#include <lazuli/backend/cuda/prebuilt/block_tile_kernel.hpp>
 #include <lazuli/backend/cuda/prebuilt/kernel.hpp>
-#include <lazuli/plan/schedule.hpp>
-#include <lazuli/plan/split.hpp>
+#include <lazuli/plan/prebuilt/schedule.hpp>
+#include <lazuli/plan/prebuilt/split.hpp>
 
 namespace lazuli::detail {
 
@@ -21,19 +21,20 @@ struct elementwise {
 
   static void run(loop_nest& nest, const void* evaluator, plan* report) {
     const bool is_small = nest.size() <= max_single_positions;
-    run_in_pieces(nest, choose_tiling(nest, is_small ? small_menu : menu), launch, evaluator,
-                  report);
+    run_in_parts(nest, choose_tiling(nest, is_small ? small_menu : menu), launch, evaluator,
+                 report);
   }
 
-  // Generated tiles rearrange wider elements as well as bricks do. Returns false if it ran nothing.
-  static bool try_with_bricks([[maybe_unused]] const loop_nest& nest,
-                              [[maybe_unused]] const void* evaluator,
-                              [[maybe_unused]] plan* report) {
-    if constexpr (suits_bricks(facts, Rank) &&
+  // Generated tiles rearrange wider elements as well as block tiles do. Returns false if it ran
+  // nothing.
+  static bool try_with_block_tiles([[maybe_unused]] const loop_nest& nest,
+                                   [[maybe_unused]] const void* evaluator,
+                                   [[maybe_unused]] plan* report) {
+    if constexpr (suits_block_tiles(facts, Rank) &&
                   (facts.unportable > 0 || facts.sizes.narrowest <= 2)) {
-      constexpr int repeats = walk_repeats(facts.sizes);
-      return detail::try_bricks<brick_kernel<T, repeats, Rank, Evaluator>, Rank>(
-          nest, choose_bricks(nest, menu_for(facts.sizes, Rank), repeats),
+      constexpr int at_once = steps_at_once(facts.sizes);
+      return detail::try_block_tiles<block_tile_kernel<T, at_once, Rank, Evaluator>, Rank>(
+          nest, choose_block_tiles(nest, menu_for(facts.sizes, Rank), at_once),
           *static_cast<const Evaluator*>(evaluator), report);
     } else {
       return false;
@@ -41,11 +42,11 @@ struct elementwise {
   }
 
 private:
-  static void launch(const loop_nest& piece, const tiling& how, const void* evaluator) {
+  static void launch(const loop_nest& part, const tiling& how, const void* evaluator) {
     kernel_parameters<Rank, Operands, Evaluator> with{
         {}, {}, *static_cast<const Evaluator*>(evaluator)};
-    describe(piece, how, with.grid, with.operands);
-    const auto blocks = static_cast<unsigned>(divide_up(thread_count(piece, how), block_threads));
+    describe(part, how, with.grid, with.operands);
+    const auto blocks = static_cast<unsigned>(divide_up(thread_count(part, how), block_threads));
     if (how.tile == menu.packets) {
       launch_elementwise<T, menu.packets>(blocks, with);
     } else if (how.tile == menu.channels) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <lazuli/backend/cuda/prebuilt/device_tile.hpp>
-#include <lazuli/backend/cuda/prebuilt/fold_parameters.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_parameters.hpp>
 #include <lazuli/backend/cuda/prebuilt/shared_memory.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/expr/running.hpp>
@@ -21,7 +21,7 @@ namespace lazuli::detail {
 // A block exchanges the states of up to 256 threads through shared memory, which has 48 KiB.
 inline constexpr std::size_t max_state_bytes = 192;
 
-inline unsigned shared_bytes_for(const fold_tiling& how, index_t state_size) {
+inline unsigned shared_bytes_for(const row_tiling& how, index_t state_size) {
   const int warps = how.threads >> warp_bits;
   const int slots = how.low_bits > 0 ? warps << how.low_bits : warps + how.threads / how.group;
   const int rows = how.tile.square ? how.tile.runs : 1;

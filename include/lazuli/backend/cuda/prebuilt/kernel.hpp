@@ -6,7 +6,7 @@
 #include <lazuli/backend/cuda/prebuilt/tile.hpp>
 #include <lazuli/expr/outputs.hpp>
 #include <lazuli/expr/sharing.hpp>
-#include <lazuli/plan/tiling.hpp>
+#include <lazuli/plan/prebuilt/tiling.hpp>
 
 #include <type_traits>
 
@@ -46,11 +46,11 @@ __device__ __forceinline__ void evaluate_tile(const Evaluator& evaluator, Tile& 
   }
 }
 
-template <class T, int Lanes, int Repeats, int Rank, int Operands, class Evaluator>
+template <class T, int Lanes, int Runs, int Rank, int Operands, class Evaluator>
 __global__ void __launch_bounds__(block_threads)
     elementwise_kernel(const __grid_constant__ kernel_parameters<Rank, Operands, Evaluator> with) {
   wait_for_earlier_kernels();
-  typename elementwise_tile<thread_tile<Rank, Lanes, Repeats>, Evaluator>::type tile(
+  typename elementwise_tile<thread_tile<Rank, Lanes, Runs>, Evaluator>::type tile(
       with.grid, with.operands, blockIdx.x * block_threads + threadIdx.x);
   if (!tile.empty()) {
     detail::evaluate_tile<T>(with.evaluator, tile);
@@ -59,8 +59,8 @@ __global__ void __launch_bounds__(block_threads)
 
 template <class T, tile_shape Tile, int Rank, int Operands, class Evaluator>
 void launch_elementwise(unsigned blocks, kernel_parameters<Rank, Operands, Evaluator>& with) {
-  detail::launch<elementwise_kernel<T, Tile.lanes, Tile.repeats, Rank, Operands, Evaluator>>(
-      blocks, {}, with);
+  detail::launch<elementwise_kernel<T, Tile.lanes, Tile.runs, Rank, Operands, Evaluator>>(blocks,
+                                                                                          {}, with);
 }
 
 } // namespace lazuli::detail

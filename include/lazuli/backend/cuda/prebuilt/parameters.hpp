@@ -3,7 +3,7 @@
 
 #include <lazuli/base/divisor.hpp>
 #include <lazuli/plan/loop_nest.hpp>
-#include <lazuli/plan/tiling.hpp>
+#include <lazuli/plan/prebuilt/tiling.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,15 +21,15 @@ struct kernel_operand {
   index_t step; // from one run of a tile to the next
   detail::access access;
   role use;
-  int repeats;
+  int reused_cost;
 };
 
 template <int Rank>
 struct thread_grid {
   int extents[Rank];
   divisor cells[Rank];
-  int patch_bits[2];
-  int repeat_axis;
+  int supertile_bits[2];
+  int run_axis;
   int spacing_bits;
   int lead;
 };
@@ -37,8 +37,9 @@ struct thread_grid {
 template <int Rank>
 [[gnu::noinline]] void describe(const loop_nest& nest, const tiling& how, thread_grid<Rank>& grid,
                                 kernel_operand<Rank>* table) {
-  grid = {{},      {}, {how.patch_bits[0], how.patch_bits[1]}, how.repeat_axis, how.spacing_bits,
-          how.lead};
+  grid = {
+      {},      {}, {how.supertile_bits[0], how.supertile_bits[1]}, how.run_axis, how.spacing_bits,
+      how.lead};
   for (int axis = 0; axis < Rank; ++axis) {
     grid.extents[axis] = static_cast<int>(nest.extents[axis]);
     if (axis + 1 < Rank) {
@@ -46,8 +47,8 @@ template <int Rank>
     }
   }
 
-  const index_t spacing = index_t{how.repeat_axis == 0 ? how.tile.lanes : 1} << how.spacing_bits;
-  const bool repeats = spacing < nest.extents[how.repeat_axis] + how.lead;
+  const index_t spacing = index_t{how.run_axis == 0 ? how.tile.lanes : 1} << how.spacing_bits;
+  const bool has_second_run = spacing < nest.extents[how.run_axis] + how.lead;
   for (const operand& from : nest.operands) {
     kernel_operand<Rank>& to = *table++;
     if (from.in_memory()) {
@@ -58,10 +59,10 @@ template <int Rank>
     for (int axis = 0; axis < Rank; ++axis) {
       to.strides[axis] = from.strides[axis];
     }
-    to.step = repeats ? spacing * from.strides[how.repeat_axis] : 0;
+    to.step = has_second_run ? spacing * from.strides[how.run_axis] : 0;
     to.access = access_to(from, how.tile.lanes, how.lead);
     to.use = from.use;
-    to.repeats = from.repeats;
+    to.reused_cost = from.reused_cost;
   }
 }
 

@@ -2,21 +2,21 @@
 // collective of the row's threads, after which each of them has the result.
 #pragma once
 
-#include <lazuli/backend/cuda/prebuilt/fold_tile.hpp>
 #include <lazuli/backend/cuda/prebuilt/groups.hpp>
 #include <lazuli/backend/cuda/prebuilt/launch.hpp>
+#include <lazuli/backend/cuda/prebuilt/row_tile.hpp>
 #include <lazuli/expr/outputs.hpp>
 #include <lazuli/expr/sharing.hpp>
-#include <lazuli/plan/row_schedule.hpp>
-#include <lazuli/plan/sure_sharing.hpp>
+#include <lazuli/plan/prebuilt/row_schedule.hpp>
+#include <lazuli/plan/prebuilt/unchecked_sharing.hpp>
 
 #include <type_traits>
 
 namespace lazuli::detail {
 
 template <class Frame, int Lanes, int Runs, bool Square>
-class resident_tile : public fold_tile<Frame, Lanes, Runs, Square> {
-  using base = fold_tile<Frame, Lanes, Runs, Square>;
+class resident_tile : public row_tile<Frame, Lanes, Runs, Square> {
+  using base = row_tile<Frame, Lanes, Runs, Square>;
 
 public:
   __device__ __forceinline__ resident_tile(const Frame& frame, const typename Frame::entry* table)
@@ -66,12 +66,13 @@ private:
   thread_group group_;
 };
 
-template <int Lanes, int Runs, bool Square, bool Sure, class Parameters>
+template <int Lanes, int Runs, bool Square, bool Unchecked, class Parameters>
 __global__ void __launch_bounds__(Square ? block_threads : max_block_threads)
     row_kernel(const __grid_constant__ Parameters with) {
   using root = typename Parameters::evaluator_type;
   using plain = resident_tile<typename Parameters::frame_type, Lanes, Runs, Square>;
-  std::conditional_t<Sure, sharing_tile<plain, sure_slots_t<root>, true>, tile_for<plain, root>>
+  std::conditional_t<Unchecked, sharing_tile<plain, unchecked_slots_t<root>, true>,
+                     tile_for<plain, root>>
       tile(with.frame, with.operands);
   wait_for_earlier_kernels();
   with.evaluator.template write<compiled_for::all_at_once>(tile);

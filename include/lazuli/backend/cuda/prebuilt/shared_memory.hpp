@@ -42,7 +42,7 @@ __device__ __forceinline__ void finish_staging() {
   __syncthreads();
 }
 
-// Copies bytes [first, last) of a packet, in the widest pieces that are aligned.
+// Copies bytes [first, last) of a packet, in the widest parts that are aligned.
 __device__ __forceinline__ void copy_part(std::byte* to, const std::byte* from, int first,
                                           int last) {
   const auto copy = [&]<class Word>(Word /*type*/, bool wanted) {

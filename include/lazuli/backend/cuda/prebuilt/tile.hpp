@@ -12,8 +12,8 @@ namespace lazuli::detail {
 
 // Where a tile hangs over an edge it reads the nearest position inside again. Loads then need no
 // predicates, and functions see only values that the operands hold. All offsets fit in an int.
-template <int Rank, int Lanes, int Repeats>
-class thread_tile : public device_tile<kernel_operand<Rank>, Lanes, Repeats> {
+template <int Rank, int Lanes, int Runs>
+class thread_tile : public device_tile<kernel_operand<Rank>, Lanes, Runs> {
 public:
   __device__ __forceinline__ thread_tile(const thread_grid<Rank>& grid,
                                          const kernel_operand<Rank>* operands, std::uint32_t thread)
@@ -32,8 +32,8 @@ public:
     return k / Lanes <= last_run_ && lane_at(k) == k % Lanes;
   }
 
-  __device__ __forceinline__ auto mark() const {
-    return table_mark<thread_tile, kernel_operand<Rank>>{this, &this->peek()};
+  __device__ __forceinline__ auto cursor() const {
+    return table_cursor<thread_tile, kernel_operand<Rank>>{this, &this->peek()};
   }
 
   template <class T>
@@ -47,14 +47,14 @@ public:
   }
 
   template <class T>
-  __device__ __forceinline__ tile_values<T, Lanes, Repeats> next_elements() {
+  __device__ __forceinline__ tile_values<T, Lanes, Runs> next_elements() {
     const kernel_operand<Rank>& source = this->at(this->take());
     const T* data = reinterpret_cast<const T*>(source.data);
-    tile_values<T, Lanes, Repeats> values;
+    tile_values<T, Lanes, Runs> values;
     if constexpr (packet<T, Lanes>::movable) {
       if (whole_ && source.access == access::packet) {
 #pragma unroll
-        for (int run = 0; run < Repeats; ++run) {
+        for (int run = 0; run < Runs; ++run) {
           values.runs[run] = load_packet<packet<T, Lanes>>(data + run_offset<int>(source, run));
         }
         return values;
@@ -62,7 +62,7 @@ public:
     }
     if (Lanes > 1 && source.access == access::one) {
 #pragma unroll
-      for (int run = 0; run < Repeats; ++run) {
+      for (int run = 0; run < Runs; ++run) {
         const T value = data[run_offset<int>(source, run)];
 #pragma unroll
         for (int lane = 0; lane < Lanes; ++lane) {
@@ -90,7 +90,7 @@ public:
     // does not own may be taken to continue their run.
     [[nodiscard]] __device__ __forceinline__ bool are_aligned_runs(int count) const {
       return tile.first_lane_ <= 0 && source.strides[0] == 1 &&
-             (((*this)[0] | (Repeats > 1 ? source.step : 0)) & (count - 1)) == 0;
+             (((*this)[0] | (Runs > 1 ? source.step : 0)) & (count - 1)) == 0;
     }
   };
 
@@ -98,13 +98,13 @@ public:
 
   template <class T>
   __device__ __forceinline__ void store(int number,
-                                        const tile_values<T, Lanes, Repeats>& results) const {
+                                        const tile_values<T, Lanes, Runs>& results) const {
     const kernel_operand<Rank>& target = this->at(number);
     T* data = reinterpret_cast<T*>(target.data);
     if constexpr (packet<T, Lanes>::movable) {
       if (whole_ && target.access == access::packet) {
 #pragma unroll
-        for (int run = 0; run < Repeats; ++run) {
+        for (int run = 0; run < Runs; ++run) {
           if (run <= last_run_) {
             store_packet(data + run_offset<int>(target, run), results.runs[run]);
           }
@@ -123,20 +123,20 @@ public:
 private:
   // Splits the thread's number into a coordinate on each axis.
   __device__ __forceinline__ void locate(const thread_grid<Rank>& grid, std::uint32_t thread) {
-    std::uint32_t in_patch[2] = {0, 0};
+    std::uint32_t in_supertile[2] = {0, 0};
 #pragma unroll
     for (int axis = 0; axis < 2 && Rank > 1; ++axis) {
-      in_patch[axis] = thread & ((1U << grid.patch_bits[axis]) - 1);
-      thread >>= grid.patch_bits[axis];
+      in_supertile[axis] = thread & ((1U << grid.supertile_bits[axis]) - 1);
+      thread >>= grid.supertile_bits[axis];
     }
 #pragma unroll
     for (int axis = 0; axis < Rank; ++axis) {
       std::uint32_t cell = axis + 1 < Rank ? grid.cells[axis].take_from(thread) : thread;
       if (axis < 2 && Rank > 1) {
-        cell = (cell << grid.patch_bits[axis]) | in_patch[axis];
+        cell = (cell << grid.supertile_bits[axis]) | in_supertile[axis];
       }
-      if (Repeats > 1 && repeats_along(grid, axis)) {
-        cell += (cell >> grid.spacing_bits << grid.spacing_bits) * (Repeats - 1);
+      if (Runs > 1 && has_runs_along(grid, axis)) {
+        cell += (cell >> grid.spacing_bits << grid.spacing_bits) * (Runs - 1);
       }
       first_[axis] = static_cast<int>(cell);
     }
@@ -150,7 +150,7 @@ private:
     for (int axis = 0; axis < Rank; ++axis) {
       const int beyond = grid.extents[axis] - 1 - first_[axis];
       empty_ = empty_ || beyond < 0;
-      if (Repeats > 1 && repeats_along(grid, axis)) {
+      if (Runs > 1 && has_runs_along(grid, axis)) {
         last_run_ = (axis == 0 ? beyond / Lanes : beyond) >> grid.spacing_bits;
       }
     }
@@ -160,8 +160,8 @@ private:
   }
 
   // Packets repeat across rows only, so that all runs of a tile are clipped alike.
-  __device__ __forceinline__ static bool repeats_along(const thread_grid<Rank>& grid, int axis) {
-    return (axis != 0 || Lanes == 1) && (Rank == 1 || axis == grid.repeat_axis);
+  __device__ __forceinline__ static bool has_runs_along(const thread_grid<Rank>& grid, int axis) {
+    return (axis != 0 || Lanes == 1) && (Rank == 1 || axis == grid.run_axis);
   }
 
   [[nodiscard]] __device__ __forceinline__ int lane_at(int k) const {

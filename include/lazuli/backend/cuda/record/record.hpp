@@ -10,7 +10,7 @@ namespace lazuli::detail {
 // An empty record, which may know forms and plans from earlier scopes.
 LAZULI_COMPILED_FN tape_record& open_record();
 
-// It is empty.
+// The record must be empty.
 LAZULI_COMPILED_FN void close_record(tape_record& record) noexcept;
 
 LAZULI_COMPILED_FN plan describe_record(tape_record& record);

@@ -4,7 +4,7 @@
 #include <lazuli/backend/cuda/generate/generator.hpp>
 #include <lazuli/backend/cuda/generate/reduction_generator.hpp>
 #include <lazuli/backend/cuda/record/sequence_plan.hpp>
-#include <lazuli/plan/kernel_time.hpp>
+#include <lazuli/plan/generated/kernel_time.hpp>
 
 #include <deque>
 #include <exception>
@@ -101,11 +101,11 @@ private:
     if (steps_.count() < usual_steps) {
       return false;
     }
-    bool comes_round = steps_.repeats(0, next, statement);
+    bool comes_round = steps_.is_same_step(0, next, statement);
     for (int step = usual_steps / 2; step < usual_steps / 2 + 4;
          ++step) { // if the loop began later
-      comes_round = comes_round ||
-                    (steps_.count() >= 2 * usual_steps && steps_.repeats(step, next, statement));
+      comes_round = comes_round || (steps_.count() >= 2 * usual_steps &&
+                                    steps_.is_same_step(step, next, statement));
     }
     return comes_round || steps_.count() >= max_steps;
   }

@@ -55,7 +55,7 @@ public:
   [[nodiscard]] int count() const { return steps_.count(); }
 
   // Whether a statement is on the same elements of its arrays as an earlier one.
-  [[nodiscard]] bool repeats(int earlier, const step_form& form, const tape& statement) const {
+  [[nodiscard]] bool is_same_step(int earlier, const step_form& form, const tape& statement) const {
     bool same = steps_[earlier].form == &form;
     for (int i = 0; same && i < form.arrays.count(); ++i) {
       same = uses_[steps_[earlier].first_use + i].offset ==

@@ -4,7 +4,7 @@
 
 #include <lazuli/backend/cuda/generate/reduction_definitions.hpp>
 #include <lazuli/backend/cuda/record/recorded_steps.hpp>
-#include <lazuli/plan/step_groups.hpp>
+#include <lazuli/plan/generated/step_groups.hpp>
 
 #include <cstring>
 #include <functional>

@@ -72,7 +72,7 @@ private:
     const operand& given = statement.table[entry];
     reach bytes = access.map.range(body_.extents);
     bytes.high += given.size;
-    if (given.roams()) {
+    if (given.is_windowed()) {
       bytes.low = given.lowest == nullptr ? 0 : given.lowest - given.data;
       bytes.high = bytes.low + (given.lowest == nullptr ? 0 : given.span);
     }
