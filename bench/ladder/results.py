@@ -16,8 +16,8 @@ WAYS = {
 }
 OTHERS = ["Thrust", "By hand", *PEERS]
 
-# `us` and whether the result `agrees`, or else an `error`, or `unfinished`. A loop that a peer can capture in a CUDA
-# graph also has `graph_us`.
+# `us` and whether the result `agrees`, or else an `error`, or `unfinished`. A loop that a peer
+# can capture in a CUDA graph also has `graph_us`.
 Figures = dict[str, Any]
 
 

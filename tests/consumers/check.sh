@@ -6,6 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -r "$source/tests/consumers" .
+cp "$source/examples/demo.cu" consumers
 mkdir lazuli
 cp -r "$source"/{CMakeLists.txt,CMakePresets.json,README.md,cmake,docs,examples,include,tests} lazuli
 
@@ -53,4 +54,11 @@ cmake --install build --prefix own
 if [[ -e own/include/lazuli ]]; then
   echo "error: the consumer installs Lazuli with itself" >&2
   exit 1
+fi
+
+if [[ $way == installed || $way == fetched ]]; then
+  cmake --build build --target demo_compiled
+  mv build/c.npy header_only.npy
+  build/demo_compiled
+  cmp c.npy header_only.npy
 fi

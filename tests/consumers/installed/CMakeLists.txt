@@ -11,7 +11,4 @@ if(lazuli_FOUND)
 endif()
 find_package(lazuli 0.1 REQUIRED COMPONENTS linalg fft)
 
-add_executable(main_job ../main_job.cu)
-target_link_libraries(main_job PRIVATE lazuli::lazuli)
-enable_testing()
-add_test(main_job main_job)
+include(../demo.cmake)

@@ -3,7 +3,7 @@ project(consumer LANGUAGES CXX CUDA)
 
 add_subdirectory(${LAZULI_FOLDER} lazuli)
 
-add_executable(main_job ../main_job.cu)
+add_executable(main_job main_job.cu)
 target_link_libraries(main_job PRIVATE lazuli::lazuli)
 enable_testing()
 add_test(main_job main_job)
