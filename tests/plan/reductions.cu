@@ -176,7 +176,7 @@ LAZULI_TEST("reductions that differ only in their axes are kept apart") {
   LAZULI_CHECK_VALUES(both(1, 1), float, -27, -72);
 }
 
-TEST_CASE("a reduction of rank 8 leaves no room for a per_thread one in its pass") {
+TEST_CASE("a reduction of rank 8 leaves no room for a per-thread one in its sweep") {
   const lz::host_array<int, 3> a = reshape(lz::arange<int>(12), 2, 3, 2);
   const lz::host_array<int, 8> b = lz::ones<int>(1, 1, 1, 1, 1, 1, 2, 3);
   lz::host_array<int, 7> counts;

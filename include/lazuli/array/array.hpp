@@ -157,7 +157,7 @@ public:
 
 private:
   // Takes over a leaf that is dense in C order.
-  array(detail::inside /*key*/, leaf_type node) : array::strided(std::move(node)) {}
+  array(detail::internals /*key*/, leaf_type node) : array::strided(std::move(node)) {}
 
   static bool in_capture() { return on_device && detail::capturing != nullptr; }
 
@@ -207,7 +207,7 @@ private:
     }
   }
 
-  friend detail::inside;
+  friend detail::internals;
 
   detail::storage_options<Space> options_;
 };

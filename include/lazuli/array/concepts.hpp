@@ -79,15 +79,20 @@ inline constexpr int rank_of = std::remove_cvref_t<E>::rank;
 template <array_or_view E>
 using element_t = std::remove_pointer_t<decltype(std::declval<E&>().data())>;
 
+// Where a tree is evaluated if nothing else says.
+template <class Node>
+using space_or_host = std::conditional_t<std::same_as<typename Node::space, device>, device, host>;
+
 // The library's way past `private`.
-struct inside {
+struct internals {
   template <class E>
   static auto& of(E& holder) {
     return holder.node_;
   }
 
   template <class Array, class E>
-  LAZULI_PER_COMPILER static void rehearse(const Array& target, const E& source, plan& report) {
+  LAZULI_PER_COMPILER static void explain_assignment(const Array& target, const E& source,
+                                                     plan& report) {
     target.evaluate(source, &report);
   }
 
@@ -106,14 +111,14 @@ struct inside {
 
   template <class Holder, class... Arguments>
   static Holder make(Arguments&&... arguments) {
-    return Holder(inside{}, std::forward<Arguments>(arguments)...);
+    return Holder(internals{}, std::forward<Arguments>(arguments)...);
   }
 };
 
 // A tree is moved only out of an expression; an array keeps its storage.
 template <array_like E>
 decltype(auto) node_of(E&& e) {
-  auto& node = inside::of(e);
+  auto& node = internals::of(e);
   if constexpr (array_or_view<E> && is_leaf<std::remove_cvref_t<decltype(node)>> &&
                 rank_of<E> == 0) {
     if (!node.storage) {
@@ -128,7 +133,7 @@ decltype(auto) node_of(E&& e) {
 }
 
 template <class E>
-using node_t = std::remove_cvref_t<decltype(inside::of(std::declval<E&>()))>;
+using node_t = std::remove_cvref_t<decltype(internals::of(std::declval<E&>()))>;
 
 // What `as_leaf` gives for an array or a view.
 template <class E>
@@ -146,15 +151,15 @@ node_t<E> own_node(E&& e) {
 
 template <class Node>
 expression<Node> as_expression(Node node) {
-  return inside::make<expression<Node>>(std::move(node));
+  return internals::make<expression<Node>>(std::move(node));
 }
 
 template <class Element, class Node>
 auto as_view(Node node) {
   if constexpr (is_leaf<Node>) {
-    return inside::make<view<Element, Node::rank, typename Node::space>>(std::move(node));
+    return internals::make<view<Element, Node::rank, typename Node::space>>(std::move(node));
   } else {
-    return inside::make<reshaped<Element, Node>>(std::move(node));
+    return internals::make<reshaped<Element, Node>>(std::move(node));
   }
 }
 

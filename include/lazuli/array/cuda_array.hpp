@@ -158,7 +158,7 @@ protected:
 
   detail::opaque_region<T, Rank> node_;
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 /// Elements in a layout that suits textures, on the current device. Copies are the only way in,
@@ -203,7 +203,7 @@ public:
       return nullptr;
     }
     this->node_.storage->expose(detail::intent::write);
-    return detail::array_in(*this->node_.storage.get());
+    return detail::cuda_array_in(*this->node_.storage.get());
   }
 };
 

@@ -33,12 +33,8 @@ leaf<T, Rank, typename Node::space> allocate_beside(const Node& tree, const shap
 
 template <class T, int Rank, class Space>
 array<T, Rank, Space> as_array(leaf<T, Rank, Space> dense) {
-  return inside::make<array<T, Rank, Space>>(std::move(dense));
+  return internals::make<array<T, Rank, Space>>(std::move(dense));
 }
-
-// Where a tree is evaluated if nothing else says.
-template <class Node>
-using space_or_host = std::conditional_t<std::same_as<typename Node::space, device>, device, host>;
 
 // Whether a tree has reductions, scans, calls or copies, which run whole for any part of it.
 template <class Node>

@@ -32,9 +32,9 @@ public:
   }
 
 private:
-  expression(detail::inside /*key*/, Node node) : expression::tree(std::move(node)) {}
+  expression(detail::internals /*key*/, Node node) : expression::tree(std::move(node)) {}
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 } // namespace lazuli

@@ -63,9 +63,9 @@ public:
   }
 
 private:
-  reshaped(detail::inside /*key*/, Node node) : reshaped::tree(std::move(node)) {}
+  reshaped(detail::internals /*key*/, Node node) : reshaped::tree(std::move(node)) {}
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 } // namespace lazuli

@@ -84,7 +84,7 @@ public:
   // Uninitialised elements, or for `explain` only their layout.
   template <class T, int Rank>
   [[nodiscard, gnu::noinline]] leaf<T, Rank, Space> make(const shape<Rank>& extents, int device_id,
-                                                         bool rehearsal = false) const {
+                                                         bool layout_only = false) const {
     constexpr index_t size = sizeof(T);
     check_shape(extents, size);
     shape<Rank> padded = extents;
@@ -97,7 +97,7 @@ public:
       slack = boundary - 1;
     }
     const layout<Rank> where{extents, dense_layout(padded, ordering_).strides, 0};
-    if (rehearsal) {
+    if (layout_only) {
       return {{}, nullptr, where};
     }
     shared_buffer storage = allocate(size_of(padded) * size + slack, device_id, alignof(T));

@@ -80,13 +80,13 @@ public:
   explicit texture(const cuda_array<T, Rank>& source, filter between = filter::linear,
                    border beyond = border::clamp)
       : extents_(source.shape()) {
-    const detail::shared_buffer& storage = detail::inside::of(source).storage;
+    const detail::shared_buffer& storage = detail::internals::of(source).storage;
     if (!storage) {
       detail::fail<value_error>({"texture: the CUDA array has been moved from"});
     }
     cudaResourceDesc resource{};
     resource.resType = cudaResourceTypeArray;
-    resource.res.array.array = detail::array_in(*storage.get());
+    resource.res.array.array = detail::cuda_array_in(*storage.get());
     create(resource, storage, between, beyond);
     node_.bytes = source.size() * index_t{sizeof(T)};
   }
@@ -166,7 +166,7 @@ private:
   lazuli::shape<Rank> extents_;
   detail::texture_node<texture_sampler<T, Rank>> node_{};
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 template <class T, int Rank, class... Options>

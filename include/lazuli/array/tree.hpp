@@ -2,8 +2,8 @@
 #pragma once
 
 #include <lazuli/array/concepts.hpp>
-#include <lazuli/array/habits.hpp>
 #include <lazuli/array/iterator.hpp>
+#include <lazuli/array/numpy_members.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/base/indexing.hpp>
 #include <lazuli/eval/assign.hpp>
@@ -126,7 +126,7 @@ struct write_lz_copy_around_the_container;
 } // namespace advice
 
 template <class Derived, class Node>
-class tree : public numpy_habits<Derived> {
+class tree : public numpy_members<Derived> {
 public:
   using value_type = typename Node::value_type;
   static constexpr int rank = Node::rank;
@@ -235,7 +235,7 @@ protected:
 
   Node node_;
 
-  friend inside;
+  friend internals;
 };
 
 // Specialised in mdspan.hpp, which core.hpp leaves out for the sake of its compile time.

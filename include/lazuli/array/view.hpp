@@ -31,7 +31,7 @@ public:
     requires(!std::same_as<std::remove_cvref_t<E>, view> &&
              std::same_as<detail::leaf_t<E>, leaf_type> &&
              (std::is_const_v<T> || !std::is_const_v<detail::element_t<E>>))
-  view(E&& other) : view::strided(detail::as_leaf(detail::inside::of(other))) {}
+  view(E&& other) : view::strided(detail::as_leaf(detail::internals::of(other))) {}
 
   /// A view of `const T` from an expression, which is evaluated into storage that the view keeps.
   template <class Node>
@@ -78,9 +78,9 @@ public:
   }
 
 private:
-  view(detail::inside /*key*/, leaf_type node) : view::strided(std::move(node)) {}
+  view(detail::internals /*key*/, leaf_type node) : view::strided(std::move(node)) {}
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 template <class T, int Rank, class Space>

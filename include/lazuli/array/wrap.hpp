@@ -75,7 +75,7 @@ view<T, Rank, Space> wrap(T* first, const shape<Rank>& extents, const strides<Ra
     foreign->keep(std::move(owner));
   }
   using U = std::remove_const_t<T>;
-  return detail::inside::make<view<T, Rank, Space>>(
+  return detail::internals::make<view<T, Rank, Space>>(
       detail::leaf<U, Rank, Space>{std::move(storage), const_cast<U*>(first), where});
 }
 

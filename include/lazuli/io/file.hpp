@@ -132,10 +132,10 @@ public:
       }
       has_other_names_ = status.st_nlink > 1;
     }
-    static std::atomic<unsigned> per_thread{0};
+    static std::atomic<unsigned> drafts{0};
     const std::string folder = target_.substr(0, target_.rfind('/') + 1);
     while (file_.number() < 0) {
-      draft_ = text_from({folder, ".lazuli-", ::getpid(), "-", per_thread++});
+      draft_ = text_from({folder, ".lazuli-", ::getpid(), "-", drafts++});
       file_.reset(::open(draft_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
       if (file_.number() < 0 && errno != EEXIST) {
         fail_on_file("write", path_);

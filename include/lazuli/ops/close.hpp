@@ -9,7 +9,6 @@
 #include <lazuli/ops/reduce.hpp>
 
 #include <cmath>
-#include <type_traits>
 #include <utility>
 
 namespace lazuli {
@@ -18,9 +17,7 @@ namespace detail {
 // What reads no array is evaluated on the host.
 template <class E>
 bool holds_everywhere(const E& condition) {
-  using own = typename node_t<E>::space;
-  using space = std::conditional_t<memory_space<own>, own, host>;
-  return lazuli::eval<space>(lazuli::all(condition)).item();
+  return lazuli::eval<space_or_host<node_t<E>>>(lazuli::all(condition)).item();
 }
 
 } // namespace detail

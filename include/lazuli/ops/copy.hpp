@@ -61,7 +61,8 @@ template <class E>
   requires array_like<E> || detail::opaque<E>
 LAZULI_PER_COMPILER array_like auto copy(E&& source) {
   if constexpr (detail::opaque<E>) {
-    return detail::as_expression(detail::copy_node<detail::node_t<E>>{detail::inside::of(source)});
+    return detail::as_expression(
+        detail::copy_node<detail::node_t<E>>{detail::internals::of(source)});
   } else if constexpr (detail::is_copy<detail::node_t<E>>) {
     return std::remove_cvref_t<E>(std::forward<E>(source));
   } else {
@@ -98,14 +99,14 @@ LAZULI_PER_COMPILER void copy(Destination&& destination, const Source& source) {
 template <copy_destination Destination, copyable Source>
 LAZULI_PER_COMPILER event copy_async(Destination&& destination, Source&& source) {
   auto from = lazuli::copy(std::forward<Source>(source));
-  detail::inside::of(from).waits = false;
+  detail::internals::of(from).waits = false;
   detail::copy_into(destination, from);
 
   int id = detail::no_device;
   if constexpr (!container<Destination>) {
     id = destination.device();
   }
-  id = id != detail::no_device ? id : detail::device_of(detail::inside::of(from).source);
+  id = id != detail::no_device ? id : detail::device_of(detail::internals::of(from).source);
   if (id == detail::no_device) {
     return {};
   }

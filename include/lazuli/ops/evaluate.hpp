@@ -43,7 +43,7 @@ template <array_or_view Destination, source_of<detail::value_t<Destination>> Sou
                                                const Source& source) {
   plan report;
   if constexpr (detail::is_array<Destination>) {
-    detail::inside::rehearse(destination, source, report);
+    detail::internals::explain_assignment(destination, source, report);
   } else if constexpr (detail::check_writable<detail::element_t<Destination>>()) {
     detail::write(detail::node_of(destination), source, &report);
   }

@@ -62,13 +62,13 @@ auto select_on_host(const Mask& mask, const Values& values, const shape<Rank>& e
 }
 
 template <class T, class Node>
-leaf<T, 1, host> chosen_values(const Node& marked, host /*space*/) {
+leaf<T, 1, host> chosen_values(const Node& candidates, host /*space*/) {
   leaf<T, 1, host> result{{}, nullptr, {}};
   detail::with_staged<host>(
       [&](const auto& mask, const auto& values) {
-        result = detail::select_on_host(mask, values, marked.shape());
+        result = detail::select_on_host(mask, values, candidates.shape());
       },
-      detail::item_at<0>(marked.children), detail::item_at<1>(marked.children));
+      detail::item_at<0>(candidates.children), detail::item_at<1>(candidates.children));
   return result;
 }
 
@@ -84,11 +84,11 @@ inline constexpr bool has_portable_children<Node, pack<Each...>> =
 // Packs as many values as there is room for, and leaves the number of all of them in `count`. One
 // kernel both counts and writes, so that the two cannot round a condition differently.
 template <class T, class Node>
-void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
+void pack_chosen(const Node& candidates, const leaf<T, 1, device>& packed,
                  const leaf<index_t, 0, device>& count) {
   using evaluator = typename Node::evaluator;
   if constexpr (has_portable_children<Node>) {
-    const lowered_rows rows(count, marked);
+    const lowered_rows rows(count, candidates);
     rows.nest.operands.first[0] = detail::operand_of(count, role::written);
     rows.nest.operands.first[1] = detail::operand_of(packed, role::written);
     rows.nest.operands.first[1].capacity() = packed.size();
@@ -98,29 +98,30 @@ void pack_chosen(const Node& marked, const leaf<T, 1, device>& packed,
       return;
     }
   }
-  detail::with_staged_elements(
-      marked, count.device_id(), [&]<class Access>(const Access& elements, const setting& where) {
-        cub_select<fn::flagged<T>, Access>::run(elements, size_of(marked.shape()), packed.base(),
-                                                packed.size(), count.base(), where);
-      });
+  detail::with_staged_elements(candidates, count.device_id(),
+                               [&]<class Access>(const Access& elements, const setting& where) {
+                                 cub_select<fn::flagged<T>, Access>::run(
+                                     elements, size_of(candidates.shape()), packed.base(),
+                                     packed.size(), count.base(), where);
+                               });
 }
 
 // The first sweep has room for all that may be chosen, up to a limit, and so is mostly the only
 // one.
 template <class T, class Node>
-leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
+leaf<T, 1, device> chosen_values(const Node& candidates, device /*space*/) {
   constexpr index_t most_room = (index_t{1} << 29) / index_t{sizeof(T)};
   constexpr index_t most_room_for_each = 4; // with more, copying them out costs little
-  const index_t size = size_of(marked.shape());
-  auto result = detail::allocate_beside<T>(marked, shape<1>(0));
+  const index_t size = size_of(candidates.shape());
+  auto result = detail::allocate_beside<T>(candidates, shape<1>(0));
   detail::with_staged<device>(
       [&](const auto& plain) {
         if (size == 0) {
           return;
         }
-        const auto count = detail::allocate_beside<index_t>(marked, shape<0>{});
+        const auto count = detail::allocate_beside<index_t>(candidates, shape<0>{});
         try {
-          result = detail::allocate_beside<T>(marked, shape<1>(smaller(size, most_room)));
+          result = detail::allocate_beside<T>(candidates, shape<1>(smaller(size, most_room)));
         } catch (const out_of_memory&) { // NOLINT(bugprone-empty-catch): it then only counts
         }
         detail::pack_chosen(plain, result, count);
@@ -129,14 +130,14 @@ leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
         result.layout = dense_layout(chosen);
         if (chosen[0] > room) {
           result.storage.reset();
-          result = detail::allocate_beside<T>(marked, chosen);
+          result = detail::allocate_beside<T>(candidates, chosen);
           detail::pack_chosen(plain, result, count);
         } else if (chosen[0] * most_room_for_each < room) {
-          const auto roomy = std::exchange(result, detail::allocate_beside<T>(marked, chosen));
+          const auto roomy = std::exchange(result, detail::allocate_beside<T>(candidates, chosen));
           detail::assign(result, roomy);
         }
       },
-      marked);
+      candidates);
   return result;
 }
 
@@ -148,13 +149,13 @@ leaf<T, 1, device> chosen_values(const Node& marked, device /*space*/) {
 template <array_like Mask, array_like E>
 [[nodiscard]] array_or_view auto extract(const Mask& mask, const E& e) {
   using T = detail::value_t<E>;
-  const auto marked = detail::make_map<detail::fn::flagged<T>>(
+  const auto candidates = detail::make_map<detail::fn::flagged<T>>(
       detail::fn::with_flag<T>{}, detail::node_of(mask), detail::node_of(e));
-  using node = std::remove_const_t<decltype(marked)>;
+  using node = std::remove_const_t<decltype(candidates)>;
   if constexpr (detail::check_operands<detail::takes_any, detail::value_t<Mask>>() &&
                 detail::check_runs_alone<node>()) {
-    detail::log_if_stale(marked);
-    return detail::as_array(detail::chosen_values<T>(marked, typename node::space{}));
+    detail::log_if_stale(candidates);
+    return detail::as_array(detail::chosen_values<T>(candidates, typename node::space{}));
   }
 }
 

@@ -34,7 +34,7 @@ auto hold_part(E&& e) {
   }
 }
 
-// std::tuple, std::pair and their namesakes in libcu++.
+// std::tuple, std::pair and their counterparts in libcu++.
 template <class T>
 inline constexpr bool is_tuple = false;
 
@@ -105,7 +105,7 @@ assign_parts(plan* report, int device_id,
 template <class Destination, class Node>
 auto target_for(Destination& destination, const Node& source, int device_id, const plan* report) {
   if constexpr (is_array<std::remove_const_t<Destination>>) {
-    return inside::storage_for(destination, source.shape(), device_id, report);
+    return internals::storage_for(destination, source.shape(), device_id, report);
   } else {
     return detail::as_leaf(detail::node_of(destination));
   }
@@ -183,7 +183,7 @@ private:
   template <class Destination, class Leaf>
   static void adopt(Destination& destination, const Leaf& storage) {
     if constexpr (detail::is_array<Destination>) {
-      detail::inside::of(destination) = storage;
+      detail::internals::of(destination) = storage;
     }
   }
 

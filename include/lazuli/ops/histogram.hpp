@@ -147,7 +147,8 @@ void add_counts(array<index_t, Rank, device>& counts, const Node& bins) {
           use_operands(where, rows.nest.operands);
           if (rows.nest.size() > 0) {
             detail::add_to_bins<Node::rank>(rows.as_statement(), rows.evaluator,
-                                            counted_bins{inside::of(counts).base()}, counts.size());
+                                            counted_bins{internals::of(counts).base()},
+                                            counts.size());
           }
         });
       },

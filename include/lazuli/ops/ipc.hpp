@@ -58,7 +58,7 @@ inline shared_buffer open_block(const ipc_fields& given) {
 class ipc_handle {
   detail::ipc_fields node_{};
 
-  friend detail::inside;
+  friend detail::internals;
 };
 
 /// Describes elements of an array that was made with `shareable`, once the writes queued for it are
@@ -79,7 +79,7 @@ template <array_or_view E>
   node.storage->use_on_host(allowed);
 
   ipc_handle handle;
-  detail::ipc_fields& out = detail::inside::of(handle);
+  detail::ipc_fields& out = detail::internals::of(handle);
   const device_scope scope(node.device_id());
   detail::check_cuda(cudaIpcGetMemHandle(&out.block, node.storage->memory()),
                      "cudaIpcGetMemHandle");
@@ -105,7 +105,7 @@ template <array_or_view E>
 template <element T, int Rank>
 [[nodiscard]] device_view<T, Rank> ipc_open(const ipc_handle& handle) {
   using U = std::remove_const_t<T>;
-  detail::ipc_fields given = detail::inside::of(handle);
+  detail::ipc_fields given = detail::internals::of(handle);
   given.bus[sizeof(given.bus) - 1] = given.type[sizeof(given.type) - 1] = '\0';
   if (given.format != detail::ipc_fields::this_format) {
     detail::fail<value_error>({"ipc_open: these bytes are not a handle from ipc_export"});
@@ -126,7 +126,7 @@ template <element T, int Rank>
     opened.layout.shape[axis] = given.extents[axis];
     opened.layout.strides[axis] = given.strides[axis];
   }
-  return detail::inside::make<device_view<T, Rank>>(std::move(opened));
+  return detail::internals::make<device_view<T, Rank>>(std::move(opened));
 }
 
 } // namespace lazuli

@@ -79,7 +79,7 @@ LAZULI_PER_COMPILER auto join_now(const char* operation, index_t axis, const Par
       detail::write(result.with_layout(place), as_part(each));
       place.offset += place.shape[along] * place.strides[along];
     }
-    return inside::make<array<value_t<part>, rank, space>>(result);
+    return internals::make<array<value_t<part>, rank, space>>(result);
   }
 }
 

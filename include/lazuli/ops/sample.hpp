@@ -31,7 +31,7 @@ array_like auto sample(const texture<T, Rank>& from, E&&... coordinates) {
   static_assert(((detail::kind_of<detail::common_t<E>> <= detail::kind::floating) && ...),
                 "lazuli: coordinates are real numbers");
   return detail::map_expression<typename texture_sampler<T, Rank>::result_type>(
-      detail::fn::sample{}, detail::inside::of(from),
+      detail::fn::sample{}, detail::internals::of(from),
       detail::operand_node<float>(std::forward<E>(coordinates))...);
 }
 

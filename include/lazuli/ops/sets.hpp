@@ -34,6 +34,31 @@ struct all_of_unique {
   array<index_t, 1, Space> counts;
 };
 
+// The stable order that sorts the elements, and the runs of equal ones in it.
+template <class T, class Space>
+struct sorted_runs {
+  template <class All>
+  explicit sorted_runs(const All& all)
+      : order(lazuli::argsort(all)), sorted(lazuli::take(all, order)),
+        starts(detail::starts_of_runs(sorted, fn::not_equal{})) {}
+
+  // For each element in its original place, the number of its run.
+  template <int Rank>
+  [[nodiscard]] array<index_t, Rank, Space> inverse(const shape<Rank>& extents) const {
+    auto result =
+        detail::as_array(detail::allocate_beside<index_t>(detail::node_of(order), extents));
+    lazuli::put(view(lazuli::reshape(result, order.size())), order, lazuli::cumsum(starts) - 1);
+    return result;
+  }
+
+  array<index_t, 1, Space> order;
+  array<T, 1, Space> sorted;
+  array<bool, 1, Space> starts;
+};
+
+template <class E>
+using sorted_runs_of = sorted_runs<value_t<E>, typename node_t<E>::space>;
+
 template <class Starts>
 auto lengths_of_runs(const Starts& starts) {
   return lazuli::eval(
@@ -62,15 +87,9 @@ unique_counts(const E& e) {
 template <array_like E>
 [[nodiscard]] detail::all_of_unique<detail::value_t<E>, E::rank, typename detail::node_t<E>::space>
 unique_all(const E& e) {
-  const auto all = detail::flattened(e);
-  const auto order = lazuli::argsort(all);
-  const auto sorted = lazuli::eval(lazuli::take(all, order));
-  const auto starts = detail::starts_of_runs(sorted, detail::fn::not_equal{});
-  auto inverse =
-      detail::as_array(detail::allocate_beside<index_t>(detail::node_of(all), e.shape()));
-  lazuli::put(view(lazuli::reshape(inverse, e.size())), order, lazuli::cumsum(starts) - 1);
-  return {lazuli::extract(starts, sorted), lazuli::extract(starts, order), std::move(inverse),
-          detail::lengths_of_runs(starts)};
+  const detail::sorted_runs_of<E> runs(detail::flattened(e));
+  return {lazuli::extract(runs.starts, runs.sorted), lazuli::extract(runs.starts, runs.order),
+          runs.inverse(e.shape()), detail::lengths_of_runs(runs.starts)};
 }
 
 /// `auto [values, inverse_indices] = unique_inverse(e)`.
@@ -78,8 +97,8 @@ template <array_like E>
 [[nodiscard]] detail::values_and_inverse<detail::value_t<E>, E::rank,
                                          typename detail::node_t<E>::space>
 unique_inverse(const E& e) {
-  auto all = lazuli::unique_all(e);
-  return {std::move(all.values), std::move(all.inverse_indices)};
+  const detail::sorted_runs_of<E> runs(detail::flattened(e));
+  return {lazuli::extract(runs.starts, runs.sorted), runs.inverse(e.shape())};
 }
 
 /// Whether each element of `e` is among those of `set`, which is sorted at once.

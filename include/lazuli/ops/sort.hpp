@@ -56,13 +56,13 @@ public:
     }
     keys_ = detail::apply<fn::with_one_nan>(ordered);
     if (suits_blocks()) {
-      given_ = inside::of(keys_);
+      given_ = internals::of(keys_);
     }
   }
 
   array<T, rank, space> values() && {
     if (rows_ == 0) {
-      return in_first_order(std::move(keys_));
+      return in_original_order(std::move(keys_));
     }
     if constexpr (std::same_as<space, host>) {
       detail::sort_rows(keys_.data(), rows_, length_);
@@ -70,16 +70,16 @@ public:
       if (keys_.size() == 0) {
         keys_ = detail::as_array(detail::allocate_beside<T>(given_, given_.shape()));
       }
-      sort_in_blocks<false>(inside::of(keys_).base(), nullptr);
+      sort_in_blocks<false>(internals::of(keys_).base(), nullptr);
     } else if constexpr (rank == 1) {
-      radix_sort(inside::of(keys_));
+      radix_sort(internals::of(keys_));
     } else {
       const auto unsorted = keys_;
-      auto places = new_places(inside::of(keys_));
+      auto places = new_places(internals::of(keys_));
       find_flat_places(places);
       keys_ = lazuli::take(view(lazuli::reshape(unsorted, -1)), places);
     }
-    return in_first_order(std::move(keys_));
+    return in_original_order(std::move(keys_));
   }
 
   array<index_t, rank, space> places() && {
@@ -88,18 +88,18 @@ public:
       if (rows_ > 0) {
         detail::argsort_rows(keys_.data(), result.data(), rows_, length_);
       }
-      return in_first_order(std::move(result));
+      return in_original_order(std::move(result));
     } else {
-      auto result = new_places(suits_blocks() ? given_ : inside::of(keys_));
+      auto result = new_places(suits_blocks() ? given_ : internals::of(keys_));
       if (suits_blocks()) {
-        sort_in_blocks<true>(nullptr, inside::of(result).base());
+        sort_in_blocks<true>(nullptr, internals::of(result).base());
       } else if (rows_ > 0) {
         find_flat_places(result);
         if (rows_ > 1) {
           result %= length_;
         }
       }
-      return in_first_order(std::move(result));
+      return in_original_order(std::move(result));
     }
   }
 
@@ -125,17 +125,17 @@ private:
   // CUB's segmented sorts give each row one block, and wait for the device.
   void find_flat_places(array<index_t, rank, space>& result) {
     result = detail::as_expression(position<rank>{dense_layout(keys_.shape())});
-    radix_sort(inside::of(keys_), inside::of(result));
+    radix_sort(internals::of(keys_), internals::of(result));
     if constexpr (rank > 1) {
       if (rows_ > 1) {
         array<std::uint64_t, rank, space> row = result / length_;
-        radix_sort(inside::of(row), inside::of(result), bits_for(rows_));
+        radix_sort(internals::of(row), internals::of(result), bits_for(rows_));
       }
     }
   }
 
   template <class Array>
-  [[nodiscard]] Array in_first_order(Array sorted) const {
+  [[nodiscard]] Array in_original_order(Array sorted) const {
     if (order_[rank - 1] == rank - 1) {
       return sorted;
     }

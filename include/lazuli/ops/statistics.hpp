@@ -48,7 +48,7 @@ auto mean(E&& e, const Options&... options) {
   }
 }
 
-/// The variance, in one pass.
+/// The variance, in one sweep.
 template <array_like E, class... Options>
   requires reduction_options<Options...>
 auto var(E&& e, ddof correction, const Options&... options) {

@@ -1,10 +1,10 @@
-// Combines each element with its namesakes on the other ranks.
+// Combines each element with those at its position on the other ranks.
 #pragma once
 
 #include <lazuli/base/config.hpp>
 #include <lazuli/base/convert.hpp>
 #include <lazuli/interop/mpi/calls.hpp>
-#include <lazuli/interop/mpi/parcel.hpp>
+#include <lazuli/interop/mpi/message_buffer.hpp>
 #include <lazuli/ops/arithmetic.hpp>
 #include <lazuli/ops/logic.hpp>
 #include <lazuli/ops/select.hpp>
@@ -82,7 +82,7 @@ LAZULI_PER_COMPILER void all_reduce(V&& v, op how, MPI_Comm comm) {
   using T = detail::compute_t<detail::value_t<V>>;
   detail::check_comm(comm);
   const auto elements = detail::destination_view(v);
-  const detail::parcel_for<V, T> block(elements, detail::is_left_to_mpi<T>(how));
+  const detail::message_buffer_for<V, T> block(elements, detail::is_left_to_mpi<T>(how));
   block.fill_from(elements);
   detail::all_reduce_block(block.data(detail::intent::write), block.size(), how, comm);
   block.empty_into(elements);

@@ -6,9 +6,9 @@
 #include <lazuli/base/config.hpp>
 #include <lazuli/interop/mpi/all_reduce.hpp>
 #include <lazuli/interop/mpi/box.hpp>
+#include <lazuli/interop/mpi/collective_messages.hpp>
 #include <lazuli/interop/mpi/grid.hpp>
 #include <lazuli/interop/mpi/halo.hpp>
-#include <lazuli/interop/mpi/handover.hpp>
 #include <lazuli/interop/mpi/partition.hpp>
 
 #include <concepts>
@@ -122,7 +122,7 @@ public:
     if (given != shape()) {
       detail::fail<shape_error>({"scatter: the root has shape ", given, ", not ", shape()});
     }
-    detail::handover blocks(comm(), detail::block_tag);
+    detail::collective_messages blocks(comm(), detail::block_tag);
     if (own_ != root) {
       blocks.receive([this] { return local(); }, root);
     } else if constexpr (detail::has_earlier_steps<detail::node_t<E>>) { // or each block would
@@ -140,7 +140,7 @@ public:
   template <memory_space To = host>
   [[nodiscard]] LAZULI_PER_COMPILER array<T, Rank, To> gather(int root = 0) const {
     detail::check_peer("gather", root, comm());
-    detail::handover blocks(comm(), detail::block_tag);
+    detail::collective_messages blocks(comm(), detail::block_tag);
     array<T, Rank, To> whole;
     if (own_ != root) {
       blocks.send([this] { return local(); }, root);
@@ -158,10 +158,10 @@ public:
   }
 
 private:
-  [[nodiscard]] MPI_Comm comm() const { return detail::inside::of(grid_)->arrays.handle; }
+  [[nodiscard]] MPI_Comm comm() const { return detail::internals::of(grid_)->arrays.handle; }
 
   template <class E>
-  LAZULI_PER_COMPILER void deal_out(detail::handover& blocks, const E& whole) {
+  LAZULI_PER_COMPILER void deal_out(detail::collective_messages& blocks, const E& whole) {
     for_other_ranks([&, this](int rank) {
       blocks.send([&, this] { return detail::part_of(whole, block(rank)); }, rank);
     });

@@ -92,7 +92,7 @@ private:
     }
   }
 
-  friend detail::inside;
+  friend detail::internals;
 
   std::shared_ptr<detail::grid_comms> node_ = std::make_shared<detail::grid_comms>();
   lazuli::shape<Rank> ranks_;

@@ -47,17 +47,17 @@ public:
       }
       return std::ssize(list) - before;
     };
-    auto trades = parts.trades_of(own);
+    auto exchanges = parts.exchanges_of(own);
     std::vector<index_t> sources;
     std::vector<index_t> targets;
-    add(targets, trades[own].received);
-    for (const auto& [rank, trade] : trades) {
+    add(targets, exchanges[own].received);
+    for (const auto& [rank, boxes] : exchanges) {
       if (rank != own) {
-        peers_.push_back({rank, add(sources, trade.sent), add(targets, trade.received)});
+        peers_.push_back({rank, add(sources, boxes.sent), add(targets, boxes.received)});
       }
     }
     sent_ = std::ssize(sources);
-    packed_ = sent_ + add(sources, trades[own].sent);
+    packed_ = sent_ + add(sources, exchanges[own].sent);
     allocate_for(sources, targets);
   }
 
@@ -75,11 +75,11 @@ public:
     }
     const auto pending = std::make_shared<char>();
     self->pending_ = pending;
-    return inside::make<mpi::request>(comm, self->post(comm),
-                                      [self, pending](const std::vector<MPI_Status>& done) {
-                                        self->check_received(done);
-                                        self->unpack();
-                                      });
+    return internals::make<mpi::request>(comm, self->post(comm),
+                                         [self, pending](const std::vector<MPI_Status>& done) {
+                                           self->check_received(done);
+                                           self->unpack();
+                                         });
   }
 
 private:
@@ -120,8 +120,8 @@ private:
   // The receives come first.
   std::vector<MPI_Request> post(MPI_Comm comm) {
     const auto wait_for = [](auto& mail) {
-      inside::of(mail).storage->use_on_host(intent::write);
-      return inside::of(mail).data();
+      internals::of(mail).storage->use_on_host(intent::write);
+      return internals::of(mail).data();
     };
     T* outgoing = is_staged() ? wait_for(pinned_) : wait_for(buffer_);
     T* incoming = outgoing + packed_;

@@ -5,7 +5,7 @@
 #include <lazuli/array/concepts.hpp>
 #include <lazuli/base/config.hpp>
 #include <lazuli/interop/mpi/calls.hpp>
-#include <lazuli/interop/mpi/parcel.hpp>
+#include <lazuli/interop/mpi/message_buffer.hpp>
 #include <lazuli/interop/mpi/request.hpp>
 
 #include <vector>
@@ -33,9 +33,9 @@ template <array_like E>
   if (to == MPI_PROC_NULL) {
     return {};
   }
-  const detail::parcel_for<E> block(e, true);
+  const detail::message_buffer_for<E> block(e, true);
   block.fill_from(e);
-  return detail::inside::make<request>(
+  return detail::internals::make<request>(
       comm,
       std::vector{
           detail::start_send(block.data(detail::intent::read), block.size(), to, tag, comm)},
@@ -53,8 +53,8 @@ template <array_or_view V>
 [[nodiscard]] LAZULI_PER_COMPILER request ireceive(V&& v, int from, MPI_Comm comm, int tag = 0) {
   detail::check_envelope("receive", from, comm, tag, true);
   const auto destination = detail::destination_view(v);
-  const detail::parcel_for<V> block(destination, true);
-  return detail::inside::make<request>(
+  const detail::message_buffer_for<V> block(destination, true);
+  return detail::internals::make<request>(
       comm,
       std::vector{
           detail::start_receive(block.data(detail::intent::write), block.size(), from, tag, comm)},

@@ -103,14 +103,14 @@ struct partition {
 
   // What one rank sends to another, and the ghosts that it gets from it. The n-th box that one
   // sends is the n-th that the other gets.
-  struct trade {
+  struct boxes_exchanged {
     std::vector<box> sent;
     std::vector<box> received;
   };
 
   // By the other rank, which is the same one along a periodic axis that is not split.
-  [[nodiscard]] std::map<int, trade> trades_of(int rank) const {
-    std::map<int, trade> trades;
+  [[nodiscard]] std::map<int, boxes_exchanged> exchanges_of(int rank) const {
+    std::map<int, boxes_exchanged> exchanges;
     mpi::point<Rank> way;
     mpi::point<Rank> back;
     for (int number = 0; number < directions; ++number) {
@@ -119,13 +119,13 @@ struct partition {
         back[axis] = -way[axis];
       }
       if (const int to = neighbour(rank, way); to >= 0 && way != back) {
-        trades[to].sent.push_back(strip(rank, way, false));
+        exchanges[to].sent.push_back(strip(rank, way, false));
       }
       if (const int from = neighbour(rank, back); from >= 0 && way != back) {
-        trades[from].received.push_back(strip(rank, back, true));
+        exchanges[from].received.push_back(strip(rank, back, true));
       }
     }
-    return trades;
+    return exchanges;
   }
 
 private:

@@ -22,13 +22,13 @@ auto reduce_over_ranks(mpi::op how, MPI_Comm comm, const Compute& compute) {
   using T = decltype(compute());
   using computed = compute_t<T>;
   check_comm(comm);
-  const int unharmed = how == mpi::op::sum || how == mpi::op::max ? 0 : 1;
+  const int no_failure = how == mpi::op::sum || how == mpi::op::max ? 0 : 1;
   computed both[2]{};
   const auto work = [&] { both[0] = convert<computed>(compute()); };
   const std::exception_ptr failure = detail::failure_of(work);
-  both[1] = convert<computed>(failure ? 1 - unharmed : unharmed);
+  both[1] = convert<computed>(failure ? 1 - no_failure : no_failure);
   detail::all_reduce_block(both, 2, how, comm);
-  if (both[1] != convert<computed>(unharmed)) {
+  if (both[1] != convert<computed>(no_failure)) {
     share_failure(failure, comm);
   }
   return convert<T>(both[0]);

@@ -56,7 +56,7 @@ private:
   using statuses = std::vector<MPI_Status>;
 
   // `finish` holds the memory, and is called once.
-  request(detail::inside /*key*/, MPI_Comm comm, std::vector<MPI_Request> started,
+  request(detail::internals /*key*/, MPI_Comm comm, std::vector<MPI_Request> started,
           std::function<void(const statuses&)> finish)
       : on_error_(comm), started_(std::move(started)), finish_(std::move(finish)) {}
 
@@ -85,7 +85,7 @@ private:
     return true;
   }
 
-  friend detail::inside;
+  friend detail::internals;
 
   detail::error_handler on_error_;
   std::vector<MPI_Request> started_;

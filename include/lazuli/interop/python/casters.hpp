@@ -123,7 +123,7 @@ private:
     } else if (given) {
       value_.rebind(detail::accept<T, Rank, Space>(std::move(given->elements)));
       if constexpr (std::same_as<Space, device>) {
-        call.borrow(inside::of(value_).storage, given->stream);
+        call.borrow(internals::of(value_).storage, given->stream);
       }
       call.note(given->library);
     }

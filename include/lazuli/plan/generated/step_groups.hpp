@@ -1,5 +1,6 @@
 // Cuts a sequence into groups of neighbouring steps, each of which is one kernel, so that the sum
-// of their estimated times is least. That is what chooses how many sweeps share a pass over memory.
+// of their estimated times is least. That is what chooses how many time steps share a sweep over
+// memory.
 #pragma once
 
 #include <lazuli/plan/hardware.hpp>

@@ -29,7 +29,7 @@ inline cudaError_t free_opaque(void* handle) {
 }
 
 // The buffer's `memory` is the handle.
-inline cudaArray_t array_in(const buffer& storage) {
+inline cudaArray_t cuda_array_in(const buffer& storage) {
   return static_cast<cudaArray_t>(storage.memory());
 }
 
@@ -81,7 +81,7 @@ bool copy_opaque(buffer& storage, const shape<Rank>& corner, const loop_nest& bo
                      : !pinned && box.size() * other.size >= large_pageable_copy)) {
     return false;
   }
-  (to == intent::write ? all.dstArray : all.srcArray) = array_in(storage);
+  (to == intent::write ? all.dstArray : all.srcArray) = cuda_array_in(storage);
   std::size_t start[3] = {};
   for (int axis = 0; axis < Rank; ++axis) {
     start[Rank - 1 - axis] = as_size(corner[axis]);

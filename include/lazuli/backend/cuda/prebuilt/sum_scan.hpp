@@ -1,4 +1,4 @@
-// Running sums of long rows of floating-point numbers, in one pass by decoupled look-back (Merrill
+// Running sums of long rows of floating-point numbers, in one sweep by decoupled look-back (Merrill
 // and Garland, 2016). CUB's scan hands the total from tile to tile in the type of the elements, so
 // its error grows with the length. Here that total has two doubles.
 #pragma once

@@ -9,9 +9,9 @@
 namespace lazuli::detail {
 
 // The receiver says whether it is ready for a block. A sender that fails sends no elements instead.
-class handover {
+class collective_messages {
 public:
-  handover(MPI_Comm comm, int tag) : comm_(comm), tag_(tag) {}
+  collective_messages(MPI_Comm comm, int tag) : comm_(comm), tag_(tag) {}
 
   template <class Work>
   void attempt(const Work& work) {

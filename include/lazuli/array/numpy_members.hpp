@@ -19,7 +19,7 @@
 namespace lazuli::detail {
 
 template <class Derived>
-struct numpy_habits {
+struct numpy_members {
   LAZULI_NO_MEMBER(T, "lz::transpose(a)")
   LAZULI_NO_MEMBER(transpose, "lz::transpose(a) or lz::permute_dims(a, axes)")
   LAZULI_NO_MEMBER(reshape, "lz::reshape(a, extents...)")

@@ -46,11 +46,11 @@ inline shared_buffer message_memory(std::size_t bytes, int device_id) {
 
 // `Space` is that of the view or the expression. The block may be on the host all the same.
 template <class T, int Rank, class Space>
-class parcel {
+class message_buffer {
 public:
   // The elements of `e` themselves if MPI can use those, and else uninitialised ones.
   template <class E>
-  parcel(const E& e, bool device_will_do) : extents_(e.shape()) {
+  message_buffer(const E& e, bool device_will_do) : extents_(e.shape()) {
     const auto& node = detail::node_of(e);
     on_device_ = std::same_as<Space, device> && device_will_do && mpi::takes_device_pointers();
     if constexpr (std::same_as<node_t<E>, leaf<T, Rank, Space>>) {
@@ -120,9 +120,7 @@ private:
 
 // An expression that reads no array is evaluated on the host.
 template <class E, class T = value_t<E>>
-using parcel_for =
-    parcel<T, rank_of<E>,
-           std::conditional_t<std::same_as<typename node_t<E>::space, device>, device, host>>;
+using message_buffer_for = message_buffer<T, rank_of<E>, space_or_host<node_t<E>>>;
 
 // A view of a destination, refused now if it would be once a message has been taken for it.
 template <array_or_view V>
