@@ -75,9 +75,9 @@ def estimates(peer: Peer) -> dict[str, Program]:
         spread = variance + 0.01
         density = weight * xp.exp(-0.5 * (x - centre) ** 2 / spread) / xp.sqrt(spread)
         share = density / density.sum(1, keepdims=True)
-        weight = share.mean(0, keepdims=True)
-        centre = (share * x).mean(0, keepdims=True) / weight
-        return centre, (share * (x - centre) ** 2).mean(0, keepdims=True) / weight, weight, x
+        weight = peer.column_means(share)
+        centre = peer.column_means(share * x) / weight
+        return centre, peer.column_means(share * (x - centre) ** 2) / weight, weight, x
 
     def adam(w: Array, first: Array, second: Array, target: Array) -> State:
         gradient = 2 * (w - target)

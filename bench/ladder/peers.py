@@ -53,6 +53,9 @@ class Peer:
     def var(self, values: Array, axis: int) -> Array:
         return values.var(axis)
 
+    def column_means(self, matrix: Array) -> Array:
+        return matrix.mean(0, keepdims=True)
+
     def softmax(self, x: Array, axis: int = -1) -> Array:
         """Written out, as it is for Lazuli."""
         e = self.xp.exp(x - self.xp.amax(x, axis, keepdims=True))
@@ -224,6 +227,10 @@ class CuPy(Peer):
 
     def uniform(self, count: int, seed: Array) -> tuple[Array, Array]:
         return self.xp.random.random(count, "float32"), self.xp.random.random(count, "float32")
+
+    def column_means(self, matrix: Array) -> Array:
+        """In float32, its sums down a tall matrix are too far off to agree."""
+        return matrix.mean(0, "float64", keepdims=True).astype(matrix.dtype)
 
     def to_numpy(self, values: Array) -> Array:
         return values.get()

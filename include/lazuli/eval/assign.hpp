@@ -70,7 +70,7 @@ void check_target(const Target& target) {
 template <class Space>
 struct deferred;
 
-// Runs the copies within a tree, which may in turn assign. See copy_stager.hpp.
+// Runs the copies within a tree, which may in turn assign. See copying.hpp.
 template <class Space>
 class copy_stager;
 

@@ -12,7 +12,6 @@
 #include <concepts>
 #include <cstddef>
 #include <mutex>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
