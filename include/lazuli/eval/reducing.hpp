@@ -7,7 +7,6 @@
 #include <lazuli/expr/reduce.hpp>
 #include <lazuli/plan/reduction_sweeps.hpp>
 
-#include <concepts>
 #include <type_traits>
 #include <utility>
 
@@ -70,9 +69,7 @@ LAZULI_PER_COMPILER void assign_with_reductions(plan* report, const Assignments&
                                             ...)) {
       work.run_by_rows = reduction_backend<Space>::template run_by_rows<Root>;
     }
-    if constexpr (std::same_as<Space, device>) {
-      reduction_backend<Space>::template add_ways<Root>(work);
-    }
+    reduction_backend<Space>::template add_ways<Root>(work);
     run_reductions(work);
   };
   detail::with_reductions<Space>(report, run, each...);

@@ -159,6 +159,10 @@ struct host_reductions<Root, std::integer_sequence<int, N...>> {
 
 template <>
 struct reduction_backend<host> {
+  // The host has sweeps and rows, and no other way.
+  template <class Root>
+  static void add_ways(reducing& /*work*/) {}
+
   template <class Root>
   static void run_sweep(const reducing& work, row_nest& nest) {
     host_reductions<Root>::mark_subtrees(work.evaluate.evaluator, nest.operands.first);

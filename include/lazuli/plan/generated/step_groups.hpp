@@ -63,6 +63,10 @@ private:
   // Adding steps stops once this many groups in a row have gained less than a shorter one.
   static constexpr int patience = 3;
 
+  // Grouping again takes at least as long as the first time, and can only win back the excess over
+  // the time that was expected.
+  static constexpr double worth_regrouping = 1.1;
+
   // Shadows are first taken to cost nothing. If they do, as they may where a reduction comes
   // between the groups that hand them on, that is tried again.
   static list_of<step_group> groups_of(sequence& in, Time& time) {
@@ -70,8 +74,9 @@ private:
     const int regions = in.regions.count();
     const bool are_spared = work.make_groups();
     const auto reduces = [](const program& step) { return step.reduced_axes != 0; };
-    if (are_spared && (in.regions.count() == regions ||
-                       std::none_of(in.steps.begin(), in.steps.end(), reduces))) {
+    if (are_spared &&
+        (in.regions.count() == regions || std::none_of(in.steps.begin(), in.steps.end(), reduces) ||
+         total_time(work.groups_, time) < worth_regrouping * work.expected_time_)) {
       return std::move(work.groups_);
     }
     list_of<step_group> hopeful = std::move(work.groups_);
@@ -188,13 +193,12 @@ private:
   // boundary rows are. Trying every cut among those would multiply the time of planning.
   [[nodiscard]] bool is_among_minor_steps(int step) const {
     constexpr int most_in_a_row = 8;
-    constexpr index_t times_smaller = 8;
     if (step == 0 || step == in_.steps.count() || in_.steps[step].reduced_axes != 0) {
       return false;
     }
     index_t largest = larger(in_.steps[step].size(), in_.steps[step - 1].size());
     for (int before = step - 2; before >= larger(step - most_in_a_row, 0); --before) {
-      if (in_.steps[before].size() >= times_smaller * largest) {
+      if (in_.steps[before].size() >= minor_step_ratio * largest) {
         return true;
       }
       largest = larger(largest, in_.steps[before].size());
@@ -274,6 +278,7 @@ private:
         }
       }
     }
+    expected_time_ = least[count];
     list_of<int> ends(in_.steps.size());
     for (int end = count; end > 0; end = starts[end]) {
       ends[starts[end]] = end;
@@ -372,7 +377,8 @@ private:
   list_of<shadowed_store> shadowed_;
   list_of<step_group> groups_;
   bool expects_to_cover_ = true;
-  int spared_ = 0; // the groups that took in such copies, less those that did not
+  double expected_time_ = 0; // of the groups, as their ends were chosen
+  int spared_ = 0;           // the groups that took in such copies, less those that did not
 };
 
 } // namespace lazuli::detail

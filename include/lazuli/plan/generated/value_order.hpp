@@ -47,8 +47,8 @@ struct value_order {
         });
         stage[number] += body[number].op == operation::check ? 1 : 0;
       }
-      std::stable_sort(round.begin(), round.end(),
-                       [&](int a, int b) { return stage[a] < stage[b]; });
+      std::sort(round.begin(), round.end(),
+                [&](int a, int b) { return stage[a] != stage[b] ? stage[a] < stage[b] : a < b; });
     }
   }
 

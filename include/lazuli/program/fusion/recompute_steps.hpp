@@ -34,7 +34,8 @@ inline bool recompute_steps(sequence& in) {
   for (const store_life& each : lives) {
     const auto reduction = std::find_if(each.readers.begin(), each.readers.end(),
                                         [&](int step) { return in.steps[step].reduced_axes != 0; });
-    if (each.outlasts || reduction == each.readers.end()) {
+    if (each.outlasts || reduction == each.readers.end() ||
+        in.steps[each.step].size() < in.steps[*reduction].size() / minor_step_ratio) {
       continue;
     }
     const auto next = std::upper_bound(reduction, each.readers.end(), *reduction);

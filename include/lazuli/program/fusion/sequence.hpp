@@ -37,4 +37,8 @@ inline bool checks_indices(const program& step) {
                      [](const value& each) { return each.op == operation::check; });
 }
 
+// A step that is this many times smaller than another, as a boundary row is, moves too few bytes
+// to be worth the time of planning it in several ways.
+inline constexpr index_t minor_step_ratio = 8;
+
 } // namespace lazuli::detail
