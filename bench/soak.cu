@@ -139,7 +139,7 @@ bool stays_flat(long statements, int threads) {
   constexpr int rounds = 200;
   std::vector<usage> samples;
   samples.reserve(rounds);
-  std::barrier round_ends(threads, [&]() noexcept { samples.emplace_back(); });
+  std::barrier all_threads(threads);
   std::atomic<bool> is_right = true;
   {
     std::vector<std::jthread> all;
@@ -154,7 +154,11 @@ bool stays_flat(long statements, int threads) {
           if (!work.is_right()) {
             is_right = false;
           }
-          round_ends.arrive_and_wait();
+          all_threads.arrive_and_wait();
+          if (thread == 0) {
+            samples.emplace_back();
+          }
+          all_threads.arrive_and_wait();
         }
       });
     }

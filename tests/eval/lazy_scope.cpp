@@ -262,7 +262,7 @@ LAZULI_FUSES("a temporary is computed again after a reduction, and not stored") 
     return w;
   });
   CHECK(steps.kernels == 2);
-  CHECK(steps.bytes < 5 * 4 * side() * 4 * side() + 100);
+  CHECK(steps.bytes < 4 * side() * 4 * side() * 5 + 100);
 }
 
 LAZULI_FUSES("a value is rounded to the type of each array that it passes through") {

@@ -43,7 +43,7 @@ struct value_order {
       list_of<int> stage(body.size());
       for (const int number : round) {
         body[number].for_each_input([&](int input) {
-          stage[number] = static_cast<int>(larger(stage[number], (stage[input] + 1) / 2 * 2));
+          stage[number] = std::max(stage[number], (stage[input] + 1) / 2 * 2);
         });
         stage[number] += body[number].op == operation::check ? 1 : 0;
       }
