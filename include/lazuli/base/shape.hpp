@@ -99,6 +99,16 @@ constexpr int most(I... values) {
 // A set of axes has a bit for each.
 constexpr bool has_axis(unsigned set, int axis) { return ((set >> axis) & 1U) != 0; }
 
+// The product of the first `rank` extents that are in a set of axes.
+template <class Extent>
+constexpr Extent product_over(unsigned set, const Extent* extents, int rank = max_rank) {
+  Extent product = 1;
+  for (int axis = 0; axis < rank; ++axis) {
+    product *= has_axis(set, axis) ? extents[axis] : 1;
+  }
+  return product;
+}
+
 // For a >= 0 and b > 0.
 constexpr index_t divide_up(index_t a, index_t b) { return a == 0 ? 0 : (a - 1) / b + 1; }
 

@@ -55,8 +55,12 @@ struct reduction {
     return outer == nullptr;
   }
 
-  [[nodiscard]] index_t length() const { return product(reduced_axes); }
-  [[nodiscard]] index_t rows() const { return product(~reduced_axes); }
+  [[nodiscard]] index_t length() const {
+    return product_over(reduced_axes, nest.extents, nest.rank);
+  }
+  [[nodiscard]] index_t rows() const {
+    return product_over(~reduced_axes, nest.extents, nest.rank);
+  }
 
   // The dense array of results, by the axes of `nest`.
   [[nodiscard]] operand dense_results() const {
@@ -80,15 +84,6 @@ struct reduction {
                       has_axis(reduced_axes, axis) == has_axis(other.reduced_axes, map.from[axis]));
     }
     return same;
-  }
-
-private:
-  [[nodiscard]] index_t product(unsigned set) const {
-    index_t size = 1;
-    for (int axis = 0; axis < nest.rank; ++axis) {
-      size *= has_axis(set, axis) ? nest.extents[axis] : 1;
-    }
-    return size;
   }
 };
 

@@ -101,11 +101,7 @@ struct program {
   }
 
   [[nodiscard]] index_t size(unsigned axes = ~0U) const {
-    index_t positions = 1;
-    for (int axis = 0; axis < rank; ++axis) {
-      positions *= has_axis(axes, axis) ? extents[axis] : 1;
-    }
-    return positions;
+    return product_over(axes, extents, rank);
   }
 
   [[nodiscard]] bool has_scans() const {

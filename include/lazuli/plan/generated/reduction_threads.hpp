@@ -19,13 +19,7 @@ struct reduction_tile {
 
   friend bool operator==(const reduction_tile&, const reduction_tile&) = default;
 
-  [[nodiscard]] int copies(unsigned axes = ~0U) const {
-    int count = 1;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      count *= has_axis(axes, axis) ? repeats[axis] : 1;
-    }
-    return count;
-  }
+  [[nodiscard]] int copies(unsigned axes = ~0U) const { return product_over(axes, repeats); }
 };
 
 // What one such tile costs a thread.

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -30,12 +31,12 @@ public:
   static list_of<step_group> run(sequence& in, Time& time) {
     loop_matcher::run(in);
     drop_dead_steps(in);
-    sequence other = in;
+    std::optional<sequence> other = with_recomputed_steps(in);
     list_of<step_group> groups = groups_of(in, time);
-    if (recompute_steps(other)) {
-      if (list_of<step_group> others = groups_of(other, time);
+    if (other) {
+      if (list_of<step_group> others = groups_of(*other, time);
           total_time(others, time) < total_time(groups, time)) {
-        in = std::move(other);
+        in = std::move(*other);
         return others;
       }
     }
@@ -74,17 +75,20 @@ private:
     const int regions = in.regions.count();
     const bool are_spared = work.make_groups();
     const auto reduces = [](const program& step) { return step.reduced_axes != 0; };
-    if (are_spared &&
-        (in.regions.count() == regions || std::none_of(in.steps.begin(), in.steps.end(), reduces) ||
-         total_time(work.groups_, time) < worth_regrouping * work.expected_time_)) {
+    if (are_spared && (in.regions.count() == regions ||
+                       std::none_of(in.steps.begin(), in.steps.end(), reduces))) {
       return std::move(work.groups_);
     }
     list_of<step_group> hopeful = std::move(work.groups_);
+    const double hopeful_time = are_spared ? total_time(hopeful, time) : INFINITY;
+    if (hopeful_time < worth_regrouping * work.expected_time_) {
+      return hopeful;
+    }
     work.expects_to_cover_ = false;
     work.estimates_.clear();
     work.make_groups();
-    return are_spared && total_time(hopeful, time) < total_time(work.groups_, time) ? hopeful
-                                                                                    : work.groups_;
+    return std::move(are_spared && hopeful_time < total_time(work.groups_, time) ? hopeful
+                                                                                 : work.groups_);
   }
 
   static double total_time(const list_of<step_group>& groups, Time& time) {

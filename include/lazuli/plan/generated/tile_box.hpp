@@ -15,13 +15,7 @@ struct tile_box {
 
   friend bool operator==(const tile_box&, const tile_box&) = default;
 
-  [[nodiscard]] int size(unsigned axes = ~0U) const {
-    int positions = 1;
-    for (int axis = 0; axis < max_rank; ++axis) {
-      positions *= has_axis(axes, axis) ? widths[axis] : 1;
-    }
-    return positions;
-  }
+  [[nodiscard]] int size(unsigned axes = ~0U) const { return product_over(axes, widths); }
 
   [[nodiscard]] int coordinate(int position, int axis) const {
     return position / size((1U << axis) - 1) % widths[axis];

@@ -5,7 +5,7 @@
 #include <lazuli/program/fusion/liveness.hpp>
 
 #include <algorithm>
-#include <utility>
+#include <optional>
 
 namespace lazuli::detail {
 
@@ -26,8 +26,8 @@ inline bool can_repeat(const sequence& in, const list_of<store_life>& lives, con
          std::none_of(lives.begin(), lives.end(), disturbs);
 }
 
-// Returns whether it has repeated any.
-inline bool recompute_steps(sequence& in) {
+// Returns nothing if no step is to be repeated.
+inline std::optional<sequence> with_recomputed_steps(const sequence& in) {
   const list_of<store_life> lives = lives_in(in);
   list_of<list_of<int>> repeated_before(in.steps.size());
   bool any = false;
@@ -44,15 +44,18 @@ inline bool recompute_steps(sequence& in) {
       any = true;
     }
   }
-  const sequence all = std::exchange(in, {{}, {}, in.regions});
-  for (int step = 0; step < all.steps.count(); ++step) {
+  if (!any) {
+    return std::nullopt;
+  }
+  sequence made{{}, {}, in.regions};
+  for (int step = 0; step < in.steps.count(); ++step) {
     repeated_before[step].push_back(step);
     for (const int each : repeated_before[step]) {
-      in.steps.push_back(all.steps[each]);
-      in.kinds.push_back(all.kinds[each]);
+      made.steps.push_back(in.steps[each]);
+      made.kinds.push_back(in.kinds[each]);
     }
   }
-  return any;
+  return made;
 }
 
 } // namespace lazuli::detail
