@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -71,7 +72,11 @@ def time_peer(name: str, samples: str, jobs: int, results: Results) -> None:
                     rows.remove(row)
                     print(name, row, cell(results, row, name), flush=True)
         if rows:
-            results.rows[rows.pop(0)][name] = {"unfinished": True}
+            results.rows[rows.pop(0)][name] = (
+                {"unfinished": True}
+                if timing.returncode == -signal.SIGALRM
+                else {"error": f"its process ended early, with status {timing.returncode}"}
+            )
 
 
 def measure(programs: Path, rows: list[str], peers: list[str], jobs: int, record: Path) -> Results:

@@ -3,8 +3,8 @@
 It prints a line of JSON for each row. In a process of its own, a peer has all of the GPU's memory.
 """
 
-import faulthandler
 import json
+import signal
 import statistics
 import sys
 import time
@@ -89,7 +89,7 @@ def main() -> None:
     for row in wanted:
         work = rows[row]
         # A compiler may never finish. The process then ends, and the caller starts another.
-        faulthandler.dump_traceback_later(30 if isinstance(work, Row) else 180, exit=True)
+        signal.alarm(30 if isinstance(work, Row) else 180)
         try:
             sample = np.load(Path(folder, f"{row}.npy"))
             if isinstance(work, Row):
